@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
@@ -27,6 +28,7 @@ _LABEL = pa.struct(
     ]
 )
 _PROVENANCE = pa.struct([(name, pa.string()) for name in Provenance.__dataclass_fields__])
+_provenance_values = attrgetter(*Provenance.__dataclass_fields__)
 _ROW = pa.schema(
     [
         ("query_id", pa.string()),
@@ -69,7 +71,6 @@ def to_table(rows: Sequence[QueryExample]) -> pa.Table:
 
 
 def _record(row: QueryExample) -> tuple[Any, ...]:
-    source = row.provenance
     return (
         row.query_id,
         row.query_text,
@@ -87,7 +88,7 @@ def _record(row: QueryExample) -> tuple[Any, ...]:
         row.tags,
         row.status,
         row.drop_reason,
-        tuple(getattr(source, name) for name in Provenance.__dataclass_fields__),
+        _provenance_values(row.provenance),
         json.dumps(row.metadata, default=str) if row.metadata else "",
     )
 

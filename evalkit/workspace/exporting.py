@@ -14,6 +14,7 @@ from evalkit.store.datasets import get_dataset
 from evalkit.store.rows import ALL_STATUSES, load_rows
 from evalkit.workspace import corpora
 from evalkit.workspace.folder import OpenWorkspace
+from evalkit.workspace.garbage import uncollected
 from evalkit.workspace.saving import save_file
 
 ROWS: dict[str, Sequence[Status]] = {
@@ -32,16 +33,19 @@ class Exported:
     path: str
 
 
+@uncollected()
 def evaluation_dataset(ws: OpenWorkspace, dataset: str, rows: str = "kept") -> EvaluationDataset:
     """What the `json` format holds."""
     return _exportable(ws, dataset, FORMATS["json"], rows).whole()
 
 
+@uncollected()
 def export_bytes(ws: OpenWorkspace, dataset: str, format: str, rows: str = "kept") -> bytes:
     chosen = _format(format)
     return chosen.write(_exportable(ws, dataset, chosen, rows))
 
 
+@uncollected()
 def export_dataset(
     ws: OpenWorkspace,
     dataset: str,

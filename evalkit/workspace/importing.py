@@ -25,6 +25,7 @@ from evalkit.wording import count, some
 from evalkit.workspace import corpora
 from evalkit.workspace.flags import refresh_flags
 from evalkit.workspace.folder import OpenWorkspace
+from evalkit.workspace.garbage import uncollected
 from evalkit.workspace.names import clean_name
 
 
@@ -68,6 +69,7 @@ class ImportPlan:
     corpus_version: int | None
 
 
+@uncollected()
 def import_dataset(
     ws: OpenWorkspace,
     path: str | os.PathLike[str],
@@ -110,6 +112,7 @@ def read_upload(files: Sequence[tuple[str, BinaryIO]], columns: Mapping[str, str
         return read_dataset(path if len(files) == 1 else Path(folder), columns=columns)
 
 
+@uncollected()
 def plan_import(
     ws: OpenWorkspace, contents: Contents, file: str, dataset: str, corpus: str | None = None
 ) -> ImportPlan:
@@ -169,6 +172,7 @@ def plan_import(
     return ImportPlan(outcome, file, merged, documents, revision, version)
 
 
+@uncollected()
 def apply_import(ws: OpenWorkspace, plan: ImportPlan) -> Imported:
     """All of it or none of it."""
     name, corpus_id = plan.outcome.corpus, None
