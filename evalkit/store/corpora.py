@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalkit import limits
 from evalkit.documents.document import SourceDocument
@@ -90,6 +91,15 @@ def load_documents(
 def documents_by_id(db: Connection, ids: Iterable[str]) -> dict[str, SourceDocument]:
     """Those that exist, of any corpus and version, and so without a corpus's metadata."""
     return _load(db, dict.fromkeys(ids, ""))
+
+
+def document_sources(db: Connection, document_ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The source of each of these documents, to slice scores by. Empty where there is none."""
+    with view(db, "wanted", {"id": document_ids.unique()}):
+        known = db.sql(
+            "SELECT id, source FROM documents SEMI JOIN wanted USING (id)"
+        ).to_arrow_table()
+    return known["source"].take(pc.index_in(document_ids, known["id"])).fill_null("")
 
 
 def successors(db: Connection, corpus_id: int) -> dict[str, str | None]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from evalkit.datasets.labels import Label
-from evalkit.datasets.rows import COUNTED, Status
+from evalkit.datasets.rows import COUNTED
 from evalkit.store.database import Connection, value, view
 from evalkit.store.datasets import next_revision
 from evalkit.store.edits import same
@@ -55,26 +55,21 @@ def _labels_of(where: str) -> str:
     )"""
 
 
-def label_table(
-    db: Connection,
-    dataset_id: int,
-    statuses: Sequence[Status] = COUNTED,
-    *,
-    quotes: bool = True,
-) -> pa.Table:
-    """Every label that counts: query_id, then the fields of `Label`, in the order of the rows.
+def label_table(db: Connection, dataset_id: int) -> pa.Table:
+    """Every label that counts: its row's position, then the fields of `Label` but the quote.
 
     A judged label is left out where the row has a label of its own on the same target, or where
-    the query was edited after the verdict. Stale labels are included, and marked.
+    the query was edited after the verdict. Stale labels never count.
     """
+    columns = f"position, {', '.join(_TARGET)}, grade, origin, pooled, judge, score"
+    labels = f"SELECT {columns} FROM own WHERE NOT stale"
+    # With nothing to join them to, DuckDB streams the own labels, in half the time.
+    if value(db, "SELECT 1 FROM judged_labels WHERE dataset_id = ? LIMIT 1", [dataset_id]):
+        labels += f" UNION ALL SELECT {columns} FROM stand"
     return db.sql(
-        f"""{_labels_of("status::VARCHAR IN $2")}
-        SELECT * EXCLUDE (position{"" if quotes else ", quote"}) FROM (
-            SELECT position, query_id, {_LABEL_COLUMNS} FROM own
-            UNION ALL SELECT position, query_id, {_LABEL_COLUMNS} FROM stand
-        ) ORDER BY position, pooled, document_id, start, "end", outside_id
-        """,
-        params=[dataset_id, list(statuses)],
+        f"{_labels_of('status::VARCHAR IN $2')} {labels} "
+        f"ORDER BY position, pooled, {', '.join(_TARGET)}",
+        params=[dataset_id, list(COUNTED)],
     ).to_arrow_table()
 
 
@@ -134,3 +129,13 @@ def reviewed_grades(db: Connection, dataset_id: int) -> list[tuple[str, int, int
         """,
         [dataset_id],
     ).fetchall()
+
+
+def judges_of(db: Connection, dataset_id: int) -> tuple[str, ...]:
+    """The models that have judged labels, the one with the most verdicts first."""
+    found = db.execute(
+        "SELECT judge FROM judged_labels WHERE dataset_id = ? "
+        "GROUP BY judge ORDER BY count(*) DESC, judge",
+        [dataset_id],
+    )
+    return tuple(judge for (judge,) in found.fetchall())

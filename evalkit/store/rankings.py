@@ -96,7 +96,14 @@ def load_ranked(db: Connection, run_id: int, queries: pa.Array) -> Ints:
     """The rankings of these query texts, in their order. The run must have them all."""
     few = queries.to_pylist() if len(queries) <= 1000 else None
     table = _select(db, "query_text, results", run_id, few)
-    return _matrix(table)[positions(queries, table["query_text"])]
+    return _matrix(table)[places_in(table, queries)]
+
+
+def places_in(table: pa.Table, queries: pa.Array) -> Ints:
+    """Where each query text stands among a run's, or -1. As a rule they are in the same order."""
+    if table["query_text"].combine_chunks().equals(queries):
+        return np.arange(len(queries))
+    return positions(queries, table["query_text"])
 
 
 def outcome_table(db: Connection, run_id: int) -> pa.Table:

@@ -177,13 +177,12 @@ def get_row(db: Connection, dataset_id: int, query_id: str) -> QueryExample:
 def row_table(db: Connection, dataset_id: int, statuses: Sequence[Status] = COUNTED) -> pa.Table:
     """The rows as columns, in the order they were added, without their labels.
 
-    The columns are query_id, query_text, expected_answers, answerable, category, dimensions (a
-    map), tags, status, and the provenance's model, chunk_id, document_id and file. A row with no
-    source document has that of its first label.
+    A row with no source document has the `document_id` of its first label.
     """
     return db.sql(
-        "SELECT query_id, query_text, expected_answers, answerable, category, dimensions, tags, "
-        "status::VARCHAR AS status, provenance.model, provenance.chunk_id, provenance.file, "
+        "SELECT position, query_id, query_text, expected_answers, answerable, category, "
+        "dimensions, status::VARCHAR AS status, provenance.model, provenance.chunk_id, "
+        "provenance.file, "
         "coalesce(nullif(provenance.document_id, ''), labels[1].document_id, '') AS document_id "
         "FROM current_rows WHERE dataset_id = ? AND status::VARCHAR IN ? ORDER BY position",
         params=[dataset_id, list(statuses)],

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalkit.datasets.spans import Floats
@@ -81,12 +80,3 @@ def save_scores(db: Connection, saved: Sequence[Saved], revision: int, *, pooled
             "FROM fresh JOIN runs ON runs.id = run_id AND runs.revision = run_revision",
             [pooled, revision],
         )
-
-
-def document_sources(db: Connection, document_ids: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The source of each of these documents, to slice scores by. Empty where there is none."""
-    with view(db, "wanted", {"id": document_ids.unique()}):
-        known = db.sql(
-            "SELECT id, source FROM documents SEMI JOIN wanted USING (id)"
-        ).to_arrow_table()
-    return known["source"].take(pc.index_in(document_ids, known["id"])).fill_null("")

@@ -12,8 +12,8 @@ from evalkit.judges.overlap import TokenOverlapJudge
 from evalkit.store.labels import JudgedLabel, add_judged
 from evalkit.store.runs import Run
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.pooling import labels_with_judges, pooled
-from evalkit.workspace.revision import current_revision
+from evalkit.workspace.pooling import pooled
+from evalkit.workspace.revision import current_revision, labels_with_judges
 
 
 def judge_answers(ws: OpenWorkspace, runs: Sequence[Run]) -> None:

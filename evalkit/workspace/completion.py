@@ -19,8 +19,7 @@ from evalkit.retrievers.terms import language_of
 from evalkit.store.database import Connection
 from evalkit.store.datasets import dataset_by_id, get_dataset
 from evalkit.store.jobs import Item, Job, item_sizes
-from evalkit.store.judges import judges_of
-from evalkit.store.labels import JudgedLabel, add_judged
+from evalkit.store.labels import JudgedLabel, add_judged, judges_of
 from evalkit.store.runs import Run, list_runs
 from evalkit.store.settings import get_setting, set_setting
 from evalkit.wording import count
@@ -28,7 +27,8 @@ from evalkit.workspace import corpora, jobs
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.memo import Memo
 from evalkit.workspace.models import chosen_model, open_for_job
-from evalkit.workspace.pooling import Pair, Pooled, labels_with_judges, pooled
+from evalkit.workspace.pooling import Pair, Pooled, pooled
+from evalkit.workspace.revision import labels_with_judges
 from evalkit.workspace.work import Done, Work
 
 _TELLING_LENGTH = 300

@@ -16,7 +16,8 @@ from evalkit.store.datasets import get_dataset
 from evalkit.store.labels import reviewed_grades
 from evalkit.store.runs import Run, list_runs
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.pooling import labels_with_judges, pooled
+from evalkit.workspace.pooling import pooled
+from evalkit.workspace.revision import labels_with_judges
 from evalkit.workspace.scores import score_runs
 
 _NEWEST_RUNS = 8

@@ -9,13 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalkit.datasets.labels import IRRELEVANT, Label
-from evalkit.datasets.rankings import Results, positions
+from evalkit.datasets.rankings import Results
 from evalkit.datasets.spans import Bools, Ints
 from evalkit.documents.document import Chunk
 from evalkit.errors import InputError, NotFoundError
 from evalkit.evaluation.completion import DEPTH, Passages, Pool, Top, top_of
 from evalkit.evaluation.graders import Texts
-from evalkit.store.labels import label_table
 from evalkit.store.rankings import load_rankings
 from evalkit.store.runs import Run, runs_by_id
 from evalkit.workspace import corpora
@@ -158,11 +157,3 @@ def _chunks(ws: OpenWorkspace, corpus_id: int | None, version: int | None) -> Se
         return () if corpus_id is None else corpora.chunks(ws, corpus_id, version=version)
     except NotFoundError:
         return ()
-
-
-def labels_with_judges(ws: OpenWorkspace, revision: Revision) -> pa.Table:
-    """The revision's labels, with each one's judge and score. Call it in the same `ws.read()`."""
-    with ws.read() as db:
-        labels = label_table(db, revision.dataset.id, quotes=False)
-    rows = positions(labels["query_id"], revision.rows["query_id"])
-    return labels.append_column("row", [rows]).filter(pc.invert(labels["stale"]))

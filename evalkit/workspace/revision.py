@@ -14,11 +14,12 @@ from evalkit.datasets.rankings import positions
 from evalkit.datasets.spans import Bools, Ints
 from evalkit.documents.chunking import DEFAULT
 from evalkit.evaluation.coverage import unanswerable_rows
+from evalkit.store.corpora import document_sources
 from evalkit.store.database import Connection
 from evalkit.store.datasets import Dataset, dataset_by_id
 from evalkit.store.labels import label_table
 from evalkit.store.rows import row_table
-from evalkit.store.scores import Digests, document_sources, row_digests
+from evalkit.store.scores import Digests, row_digests
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.memo import Memo
 
@@ -105,8 +106,19 @@ def current_revision(ws: OpenWorkspace, dataset_id: int, *, pooled: bool) -> Rev
 def _load(db: Connection, dataset: Dataset, pooled: bool) -> Revision:
     rows = row_table(db, dataset.id)
     rows = rows.append_column("document", document_sources(db, rows["document_id"]))
-    labels = label_table(db, dataset.id, quotes=False)
-    left_out = labels["stale"] if pooled else pc.or_(labels["stale"], labels["pooled"])
-    labels = labels.append_column("row", [positions(labels["query_id"], rows["query_id"])])
-    labels = labels.select(LABEL_COLUMNS.names).filter(pc.invert(left_out)).cast(LABEL_COLUMNS)
+    labels = _labels_on(db, dataset, rows).select(LABEL_COLUMNS.names).cast(LABEL_COLUMNS)
+    if not pooled:
+        labels = labels.filter(pc.invert(labels["pooled"]))
     return Revision(dataset, pooled, rows, labels, row_digests(db, rows["query_text"], labels))
+
+
+def labels_with_judges(ws: OpenWorkspace, revision: Revision) -> pa.Table:
+    """The revision's labels, with each one's judge and score. Call it in the same `ws.read()`."""
+    with ws.read() as db:
+        return _labels_on(db, revision.dataset, revision.rows)
+
+
+def _labels_on(db: Connection, dataset: Dataset, rows: pa.Table) -> pa.Table:
+    labels = label_table(db, dataset.id)
+    numbers = rows["position"].to_numpy().searchsorted(labels["position"].to_numpy())
+    return labels.append_column("row", [numbers.astype(np.int32)])

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalkit.datasets.rankings import positions
 from evalkit.datasets.spans import Bools, Floats, Ints
 from evalkit.errors import InputError
 from evalkit.evaluation.coverage import RowCounts
@@ -17,7 +16,7 @@ from evalkit.metrics import Metric, parse_metrics
 from evalkit.metrics.base import means
 from evalkit.metrics.separation import separation
 from evalkit.store.datasets import Dataset
-from evalkit.store.rankings import outcome_table
+from evalkit.store.rankings import outcome_table, places_in
 from evalkit.store.runs import Run, runs_by_id
 from evalkit.workspace.cuts import cut_of
 from evalkit.workspace.folder import OpenWorkspace
@@ -84,7 +83,6 @@ def score_runs(
     metrics: Iterable[Metric | str] | None = None,
     *,
     pooled: bool = True,
-    accepted_only: bool = False,
 ) -> Scores:
     """With `pooled` false, only the rows' own labels count.
 
@@ -100,7 +98,7 @@ def score_runs(
     with ws.read() as db:
         runs = runs_by_id(db, [run.id for run in runs])
         revision = current_revision(ws, runs[0].dataset_id, pooled=pooled)
-        accepted_only = accepted_only or any(run.accepted_only for run in runs)
+        accepted_only = any(run.accepted_only for run in runs)
         versions = tuple((run.id, run.revision, run.finished) for run in runs)
         key = (ws.stamp, revision.dataset.revision, pooled, accepted_only, versions)
         shared = _shared.fetch(key, lambda: _share(ws, revision, runs, accepted_only))
@@ -129,7 +127,7 @@ def _share(
     accepted_only: bool,
 ) -> _Shared:
     outcomes = [_outcomes_of(ws, run) for run in runs]
-    places = np.array([positions(revision.texts, table["query_text"]) for table in outcomes])
+    places = np.array([places_in(table, revision.texts) for table in outcomes])
     counted = pc.equal(revision.rows["status"], "accepted").to_numpy() | (not accepted_only)
     retrieved = (places >= 0).all(axis=0)
     unanswerable = counted & revision.unanswerable

@@ -93,7 +93,7 @@ def test_rejected_and_dropped_rows_do_not_count(db):
     change(db, "q1", status="rejected")
     change(db, "q2", status="dropped")
     assert [row.query_id for row in load_rows(db, 1)] == ["q3"]
-    assert label_table(db, 1)["query_id"].to_pylist() == ["q3"]
+    assert label_table(db, 1)["position"].to_pylist() == [3]
     assert status_counts(db, 1) == {"unreviewed": 1, "accepted": 0, "rejected": 1, "dropped": 1}
 
 

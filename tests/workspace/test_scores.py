@@ -152,7 +152,6 @@ def test_a_run_limited_to_accepted_rows_limits_the_comparison(ws):
     every = make_run(ws, dataset, "every", SECOND)
     limited = make_run(ws, dataset, "limited", {"flights": [FLIGHTS]}, accepted_only=True)
     assert score_runs(ws, [every, limited]).counts == RowCounts(scored=1)
-    assert mrr(ws, every, accepted_only=True) == [[0.5]]
 
 
 def test_rows_carry_their_slices_and_clusters(ws):
