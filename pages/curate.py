@@ -1,7 +1,6 @@
 import streamlit as st
 
 from evalkit.ui import pickers, shell
-from evalkit.ui.curate.desk import desk_for
 from evalkit.ui.curate.exporting import export_panel
 from evalkit.ui.curate.flags import keep_flags_fresh
 from evalkit.ui.curate.health import health_view
@@ -30,7 +29,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if dataset is None:
     no_dataset_yet(ws)
     st.stop()
-desk_for(ws, dataset).save_verdict()
 
 # One container, so that the tabs keep their place, and any open cell, as jobs come and go.
 with st.container():

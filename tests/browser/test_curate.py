@@ -1,12 +1,15 @@
 import threading
+import time
 
 from playwright.sync_api import expect
 
 from evalkit.store.labels import JudgedLabel, add_judged
+from evalkit.ui.curate.desk import Desk
 from evalkit.workspace import generation, history
 from evalkit.workspace.curation import Editor
 from evalkit.workspace.flags import refresh_flags
-from tests.dashboard import choose, settle
+from evalkit.workspace.review import Sitting
+from tests.dashboard import TIMEOUT_MS, choose, settle
 from tests.workspace import stored
 from tests.workspace.curated import PARKING, fact, having, make_lockers, rows
 
@@ -153,6 +156,21 @@ def test_a_verdict_on_a_row_that_a_colleague_changed_brings_that_row_back(ws, se
     expect(page.get_by_text("Someone else changed row q1")).to_be_visible()
     shows(page, "q1")
     assert (having(ws, "accepted"), having(ws, "rejected")) == ([], ["q1"])
+
+
+def test_a_verdict_is_saved_though_review_is_never_drawn_again(ws):
+    make_lockers(ws, 3)
+    sitting = Sitting(ws, "lockers", "me")
+    sitting.catch_up()
+    desk = Desk(sitting, turn=1)
+    desk.rule(1, "rejected")
+    desk.rule(1, "accepted")
+
+    deadline = time.monotonic() + TIMEOUT_MS / 1000
+    while not having(ws, "rejected") and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert having(ws, "rejected") == ["q1"]
+    assert (desk.sitting.shown.row.query_id, having(ws, "accepted")) == ("q2", [])
 
 
 def test_the_table_health_history_and_deleting(ws, serve, page, standin):

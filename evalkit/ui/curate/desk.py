@@ -1,59 +1,70 @@
 """What a visitor has open in Review, and the rule that a press acts only on what was shown."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
 
-from evalkit.errors import ConflictError, EvalkitError
+from evalkit.datasets.rows import Status
+from evalkit.errors import ConflictError
 from evalkit.store.datasets import Dataset
 from evalkit.store.edits import Undone
 from evalkit.store.filters import RowFilter
-from evalkit.ui.curate.notices import reviewer, tell, warn
+from evalkit.ui.curate.notices import refusals_told, reviewer, tell, warn
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.review import Sitting
+from evalkit.workspace.review import Shown, Sitting
 
 Mode = Literal["review", "edit", "evidence", "write"]
 
 
-@dataclass
+# Streamlit sends the next row from another thread, which saving would keep from the interpreter.
+_SENDING_SECONDS = 0.008
+_SAVING = ThreadPoolExecutor(thread_name_prefix="verdict")
+
+
 class Desk:
-    sitting: Sitting
-    mode: Mode = "review"
-    turn: int = 0
-    """Rises whenever something else comes on screen. It is part of each button's key."""
-    verdict: Callable[[], None] | None = None
-    """One that was given a moment ago, and is saved as soon as the next row has been sent."""
+    def __init__(self, sitting: Sitting, turn: int) -> None:
+        self.dataset = sitting.dataset
+        self.mode: Mode = "review"
+        self.turn = turn
+        """Rises whenever something else comes on screen. It is part of each button's key."""
+        self.coming: Shown | None = None
+        """The row that is likely next, for as long as a verdict is being saved."""
+        self._sitting = sitting
+        self._verdict: Future[str] | None = None
 
-    def hear_verdict(self, turn: int, save: Callable[[], None]) -> None:
-        if turn == self.turn and self.verdict is None:
-            self.verdict = save
+    @property
+    def sitting(self) -> Sitting:
+        self.await_verdict()
+        return self._sitting
 
-    def save_verdict(self) -> None:
-        save, self.verdict = self.verdict, None
-        if save:
-            save()
+    def rule(self, turn: int, status: Status) -> None:
+        """Save a verdict beside the script, which Streamlit may stop at any moment."""
+        if turn == self.turn:
+            self.turn += 1
+            self.coming = self._sitting.likely_next
+            self._verdict = _SAVING.submit(_save, self._sitting, status)
+
+    def await_verdict(self) -> None:
+        """Wait until the last verdict is saved, and tell what came of it."""
+        if verdict := self._verdict:
+            wait([verdict])
+            self._verdict = self.coming = None
+            with self._refusals_told():
+                tell(verdict.result())
 
     def act(self, action: Callable[[], object]) -> Callable[[], None]:
         """A callback that does nothing once the screen for which it was drawn is gone."""
         turn = self.turn
 
         def callback() -> None:
-            self.save_verdict()
-            if turn != self.turn:
-                return
-            try:
-                action()
-            except ConflictError as error:
-                if self.sitting.reload():
-                    warn(f"{error} Look at the row as it is now, then try again.")
-                else:
-                    self.mode = "review"
-                    warn(str(error))
-            except EvalkitError as error:
-                warn(str(error))
-            self.turn += 1
+            if turn == self.turn:
+                with self._refusals_told():
+                    action()
+                self.turn += 1
 
         return callback
 
@@ -61,7 +72,6 @@ class Desk:
         return f"{name}_{self.turn}"
 
     def enter(self, mode: Mode) -> None:
-        self.save_verdict()
         self.mode = mode
         self.turn += 1
 
@@ -72,6 +82,26 @@ class Desk:
     def saved(self, message: str) -> None:
         self.sitting.after_edit()
         tell(message)
+
+    @contextmanager
+    def _refusals_told(self) -> Iterator[None]:
+        with refusals_told():
+            try:
+                yield
+            except ConflictError as error:
+                if self.sitting.reload():
+                    warn(f"{error} Look at the row as it is now, then try again.")
+                else:
+                    self.mode = "review"
+                    raise
+
+
+def _save(sitting: Sitting, status: Status) -> str:
+    time.sleep(_SENDING_SECONDS)
+    if (shown := sitting.shown) is None:
+        return ""
+    sitting.rule(status)
+    return f"{status.capitalize()} {shown.row.query_id}: {shown.row.query_text}"
 
 
 def desk_for(ws: OpenWorkspace, dataset: Dataset, wanted: RowFilter | None = None) -> Desk:

@@ -1,13 +1,11 @@
 """Review: one row at a time beside its evidence, from the keyboard."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalkit import wording
 from evalkit.datasets.rows import Status
 from evalkit.store.datasets import Dataset
 from evalkit.store.filters import RowFilter
@@ -15,15 +13,14 @@ from evalkit.ui import shell
 from evalkit.ui.curate import cards
 from evalkit.ui.curate.desk import Desk, Mode, desk_for
 from evalkit.ui.curate.evidence import evidence_editor
-from evalkit.ui.curate.notices import take_notice, tell, warn
+from evalkit.ui.curate.notices import take_notice, warn
 from evalkit.ui.curate.row_form import edit_form, write_form
 from evalkit.ui.curate.undo import undo_button, undo_offer
+from evalkit.wording import count
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.review import Shown
+from evalkit.workspace.review import Shown, Sitting
 
 _HINT = "Doubtful rows come first. Every change is saved at once."
-# Streamlit sends from another thread, which the saving would otherwise keep from the interpreter.
-_SENDING_SECONDS = 0.005
 _VERDICTS: list[tuple[str, Status, str]] = [
     ("Accept", "accepted", "A"),
     ("Reject", "rejected", "X"),
@@ -76,9 +73,9 @@ def _review(desk: Desk) -> None:
     sitting, read_only = desk.sitting, desk.sitting.ws.read_only
     with st.container(horizontal=True, gap="xsmall"):
         verdicts = st.container(horizontal=True, width="content", gap="xsmall")
-        st.button("Skip", "skip", on_click=partial(_move, desk, sitting.skip), shortcut="S")
-        st.button("Back", "back", on_click=partial(_move, desk, sitting.back), shortcut="B")
-        undo_button(sitting.ws, sitting.dataset, desk.undone, first=desk.save_verdict)
+        st.button("Skip", "skip", on_click=partial(_move, desk, Sitting.skip), shortcut="S")
+        st.button("Back", "back", on_click=partial(_move, desk, Sitting.back), shortcut="B")
+        undo_button(sitting.ws, sitting.dataset, desk.undone, first=desk.await_verdict)
         st.space("stretch")
         for label, mode, key in _MODES:
             st.button(
@@ -91,17 +88,12 @@ def _review(desk: Desk) -> None:
 @st.fragment(key="open_row")
 def _row(desk: Desk, verdicts: DeltaGenerator, progress: DeltaGenerator) -> None:
     """The next row is drawn while a verdict is saved. The word that it was saved comes after."""
-    sitting = desk.sitting
-    drawn = _cards(sitting.dataset, (desk.verdict and sitting.likely_next) or sitting.shown)
+    drawn = _cards(desk.dataset, desk.coming or desk.sitting.shown)
     # The row is sent before its buttons, so no key can rule on a row that is not on screen yet.
-    try:
-        place = st.html(drawn)
-        if desk.verdict:
-            time.sleep(_SENDING_SECONDS)
-    finally:
-        desk.save_verdict()
+    place = st.html(drawn)
+    sitting = desk.sitting
     shown = sitting.shown
-    if (actual := _cards(sitting.dataset, shown)) != drawn:
+    if (actual := _cards(desk.dataset, shown)) != drawn:
         place.html(actual)
     reviewed = sitting.total - sitting.left
     progress.html(cards.status_line(*take_notice(_HINT), reviewed, sitting.total))
@@ -109,7 +101,7 @@ def _row(desk: Desk, verdicts: DeltaGenerator, progress: DeltaGenerator) -> None
         verdicts.button(
             label,
             desk.key(status),
-            on_click=partial(desk.hear_verdict, desk.turn, desk.act(partial(_rule, desk, status))),
+            on_click=partial(desk.rule, desk.turn, status),
             shortcut=key,
             type="primary" if status == "accepted" else "secondary",
             disabled=shown is None or sitting.ws.read_only,
@@ -126,30 +118,21 @@ def _cards(dataset: str, shown: Shown | None) -> str:
     return cards.side_by_side(row, cards.evidence_cards(shown.row, shown.excerpts))
 
 
-def _move(desk: Desk, step: Callable[[], None]) -> None:
-    desk.act(step)()
+def _move(desk: Desk, step: Callable[[Sitting], None]) -> None:
+    desk.act(partial(step, desk.sitting))()
     st.rerun("open_row")
-
-
-def _rule(desk: Desk, status: Status) -> None:
-    if shown := desk.sitting.shown:
-        desk.sitting.rule(status)
-        tell(f"{status.capitalize()} {shown.row.query_id}: {shown.row.query_text}")
 
 
 def _finished(desk: Desk) -> None:
     sitting = desk.sitting
     with st.container(border=True):
         if sitting.left:
-            st.markdown(f"**That is the end of the queue.** You skipped {_rows(sitting.left)}.")
+            skipped = count(sitting.left, "row")
+            st.markdown(f"**That is the end of the queue.** You skipped {skipped}.")
             st.button("Review the skipped rows", on_click=desk.act(sitting.revisit_skipped))
         elif sitting.total:
-            st.markdown(f"**All done:** {_rows(sitting.total)} reviewed.")
+            st.markdown(f"**All done:** {count(sitting.total, 'row')} reviewed.")
             shell.link("evaluate", "Run retrievers on this dataset", {"dataset": sitting.dataset})
         else:
             st.markdown("**There are no rows to review.** Write one, import a file, or generate.")
             shell.link("generate", "Generate rows")
-
-
-def _rows(number: int) -> str:
-    return wording.count(number, "row")
