@@ -1,19 +1,20 @@
 """Comparing stored runs, on one revision of the labels and the rows that the runs share."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict, Unpack
+from typing import TypedDict, TypeVar
 
 import numpy as np
 import pyarrow.compute as pc
 
-from evalkit.errors import InputError
+from evalkit.errors import InputError, NotFoundError
 from evalkit.evaluation.comparison import Slice, Standings
 from evalkit.llm.choice import LOCAL
 from evalkit.metrics import Metric, parse_metrics
 from evalkit.store.datasets import Dataset, dataset_by_id
-from evalkit.store.runs import Run, get_run
+from evalkit.store.runs import Run, get_run, runs_by_id
 from evalkit.wording import count, duration, money
 from evalkit.workspace import completion
 from evalkit.workspace.folder import OpenWorkspace
@@ -22,6 +23,8 @@ from evalkit.workspace.memo import Memo
 from evalkit.workspace.models import chosen_model
 from evalkit.workspace.revision import Revision, current_revision
 from evalkit.workspace.scores import Scores, score_runs
+
+T = TypeVar("T")
 
 METRIC = "ndcg@10"
 CUT_OFFS = (1, 3, 5, 10, 20, 50, 100)
@@ -157,17 +160,34 @@ def as_it_stands(
     """Compare on the labels that there are now, which may make the scores provisional."""
     wanted = parse_metrics(metrics)
     _check(runs, wanted)
-    # One hold on the workspace, so that the labels' status is that of the revision scored.
-    with ws.read() as db:
-        labels = completion.status(ws, dataset_by_id(db, runs[0].dataset_id).name, runs)
-        return _scored(ws, runs, wanted, labels, source_only)
+
+    def compared() -> Comparison:
+        with ws.read() as db:
+            dataset = dataset_by_id(db, runs[0].dataset_id).name
+        return _scored(ws, runs, wanted, completion.status(ws, dataset, runs), source_only)
+
+    return _undisturbed(ws, runs, compared)
+
+
+def at_one_revision(comparison: Comparison, make: Callable[[Comparison], T]) -> T:
+    """What `make` gives for the comparison as it is now, with no change of labels halfway."""
+    ws, runs, metrics = comparison.ws, comparison.runs, comparison.metrics
+    return _undisturbed(
+        ws, runs, lambda: make(as_it_stands(ws, runs, metrics, source_only=comparison.source_only))
+    )
 
 
 def after_completion(
     ws: OpenWorkspace,
     names: Sequence[str],
     metrics: Sequence[Metric | str] | None = None,
-    **labelling: Unpack[Labelling],
+    *,
+    source_only: bool = False,
+    judge: str | None = None,
+    include_imported: bool = False,
+    max_cost: float | None = None,
+    on_estimate: Callable[[str], None] | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Comparison:
     """Compare the named runs, first completing the labels where that is due or asked for."""
     with ws.read() as db:
@@ -175,25 +195,15 @@ def after_completion(
         wanted = parse_metrics(metrics or [METRIC])
         _check(runs, wanted)
         dataset = dataset_by_id(db, runs[0].dataset_id).name
-    source_only, judge = labelling.get("source_only", False), labelling.get("judge")
-    include_imported = labelling.get("include_imported", False)
     asked = judge is not None or include_imported
     if source_only and asked:
         raise InputError("Source-only labels need no judge. Ask for one or the other.")
     if asked or (not source_only and not ws.read_only and completion.needs_completion(ws, runs)):
         choice = chosen_model(ws, judge or LOCAL)
-        if tell := labelling.get("on_estimate"):
+        if on_estimate:
             estimate = completion.estimate(ws, dataset, runs, choice, include_imported)
-            tell(f"Completing the labels with {choice.name}: {in_words(estimate)}")
-        completion.complete(
-            ws,
-            dataset,
-            runs,
-            judge=choice,
-            include_imported=include_imported,
-            max_cost=labelling.get("max_cost"),
-            on_progress=labelling.get("on_progress"),
-        )
+            on_estimate(f"Completing the labels with {choice.name}: {in_words(estimate)}")
+        completion.complete(ws, dataset, runs, choice, include_imported, max_cost, on_progress)
     comparison = as_it_stands(ws, runs, wanted, source_only=source_only)
     require_rows(comparison)
     return comparison
@@ -213,6 +223,23 @@ def require_rows(comparison: Comparison) -> None:
                 f"{metric.name} needs quoted evidence, and these rows' labels are on whole "
                 "documents or ids. Choose another metric."
             )
+
+
+def _undisturbed(ws: OpenWorkspace, runs: Sequence[Run], make: Callable[[], T]) -> T:
+    """Hold the workspace only for a second try, if the runs or their dataset changed meanwhile."""
+
+    def state() -> object:
+        with ws.read() as db:
+            dataset = dataset_by_id(db, runs[0].dataset_id)
+            return ws.stamp, dataset, runs_by_id(db, [run.id for run in runs])
+
+    before = state()
+    with suppress(NotFoundError):
+        made = make()
+        if state() == before:
+            return made
+    with ws.read():
+        return make()
 
 
 def _scored(

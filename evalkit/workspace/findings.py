@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Unpack
 
 from evalkit.evaluation.comparison import Standings
 from evalkit.metrics import Metric, parse_metrics
 from evalkit.workspace.caveats import caveats
-from evalkit.workspace.comparison import Comparison, Labelling, after_completion
+from evalkit.workspace.comparison import Comparison, Labelling, after_completion, at_one_revision
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.verdict import Verdict, direction, standing, verdict_of
 
@@ -100,7 +101,9 @@ def compare(
 ) -> Findings:
     """The first metric decides. With none, nDCG@10 does, and the usual others are given too."""
     comparison = after_completion(ws, list(dict.fromkeys(runs)), metrics, **labelling)
-    return findings_of(comparison, () if metrics else parse_metrics())
+    return at_one_revision(
+        comparison, partial(findings_of, more=() if metrics else parse_metrics())
+    )
 
 
 def findings_of(comparison: Comparison, more: Sequence[Metric] = ()) -> Findings:

@@ -1,14 +1,16 @@
 import json
+import threading
 from dataclasses import replace
 
 import pytest
 
-from evalkit import Label, QueryExample, RetrievalResult, SourceDocument
+from evalkit import MRR, Label, QueryExample, RetrievalResult, SourceDocument
 from evalkit.datasets.labels import ANSWERS, IRRELEVANT, RELATED
 from evalkit.errors import ConflictError, InputError, NotFoundError, ReadOnlyError
 from evalkit.store.rows import update_rows
 from evalkit.workspace import caveats, examples
-from evalkit.workspace.comparison import after_completion, as_it_stands
+from evalkit.workspace.comparison import after_completion, as_it_stands, at_one_revision
+from evalkit.workspace.curation import Editor
 from evalkit.workspace.findings import compare
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.runs import run_retrievers
@@ -258,3 +260,25 @@ def test_a_glimpse_keeps_the_evidence_in_view():
     before, found, after = examples.glimpse(text, [(1000, 1008)], 100)
     assert (before[:6], found, after[-6:]) == ("… word", "EVIDENCE", "more …")
     assert examples.glimpse("short text", [(6, 10)], 100) == ("short ", "text", "")
+
+
+def test_a_mistyped_option_is_refused_and_not_ignored(ws, contest):
+    contest.run("a", [1])
+    with pytest.raises(TypeError, match="'metric'"):
+        compare(ws, ["a"], metric="mrr@10")
+
+
+def test_others_may_write_during_a_report_which_then_rests_on_their_revision(ws, contest):
+    runs, rejected = [contest.run("a", [1])], []
+
+    def figures(comparison):
+        if not rejected:
+            colleague = threading.Thread(
+                target=lambda: rejected.append(Editor(ws, "desks").rule("q0", "rejected"))
+            )
+            colleague.start()
+            colleague.join(30)
+        [other] = comparison.also([MRR(3)]).values()
+        return comparison.standings.rows, other.rows
+
+    assert at_one_revision(as_it_stands(ws, runs), figures) == (39, 39)
