@@ -11,6 +11,7 @@ from evalkit import limits
 from evalkit.documents.document import SourceDocument
 from evalkit.errors import InputError, NotFoundError
 from evalkit.store.database import Connection, insert, value, view
+from evalkit.wording import some
 
 _SELECT = "SELECT id, name, version, document_count, characters, ready_made FROM corpora"
 
@@ -35,8 +36,8 @@ def find_corpus(db: Connection, name: str) -> Corpus | None:
 def get_corpus(db: Connection, name: str) -> Corpus:
     if corpus := find_corpus(db, name):
         return corpus
-    names = ", ".join(corpus.name for corpus in list_corpora(db))
-    known = f"The corpora are: {names}." if names else "Add some documents first."
+    names = some([corpus.name for corpus in list_corpora(db)])
+    known = f"The corpora are: {names}." if names else "Add documents first (evalkit ingest)."
     raise NotFoundError(f"There is no corpus named '{name}'. {known}")
 
 

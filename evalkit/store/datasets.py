@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evalkit.datasets.rows import COUNTED, Status
 from evalkit.errors import InputError, NotFoundError
 from evalkit.store.database import Connection
+from evalkit.wording import some
 
 _SELECT = "SELECT id, name, corpus_id, revision FROM datasets"
 _TABLES = (
@@ -57,8 +58,8 @@ def find_dataset(db: Connection, name: str) -> Dataset | None:
 def get_dataset(db: Connection, name: str) -> Dataset:
     if dataset := find_dataset(db, name):
         return dataset
-    names = ", ".join(dataset.name for dataset in list_datasets(db))
-    known = f"The datasets are: {names}." if names else "Generate or import one first."
+    names = some([dataset.name for dataset in list_datasets(db)])
+    known = f"The datasets are: {names}." if names else "Make one (evalkit generate or import)."
     raise NotFoundError(f"There is no dataset named '{name}'. {known}")
 
 

@@ -9,9 +9,9 @@ from typing import Any
 from evalkit.documents.chunking import ChunkingConfig
 from evalkit.errors import InputError, NotFoundError
 from evalkit.store.database import Connection
+from evalkit.wording import some
 
 DEPTH = 100
-_NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,8 +80,8 @@ def find_run(db: Connection, name: str) -> Run | None:
 def get_run(db: Connection, name: str) -> Run:
     if run := find_run(db, name):
         return run
-    names = ", ".join(run.name for run in list_runs(db)[:_NAMES_SHOWN])
-    known = f"The newest runs are: {names}." if names else "Evaluate a retriever first."
+    names = some([run.name for run in list_runs(db)])
+    known = f"The runs are: {names}." if names else "Evaluate a retriever first (evalkit run)."
     raise NotFoundError(f"There is no run named '{name}'. {known}")
 
 

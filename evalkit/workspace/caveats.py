@@ -7,7 +7,7 @@ import pyarrow as pa
 from evalkit.evaluation.graders import EmbeddedGrader
 from evalkit.metrics import BudgetRecall
 from evalkit.store.corpora import corpus_by_id
-from evalkit.wording import count
+from evalkit.wording import count, some
 from evalkit.workspace import label_review
 from evalkit.workspace.comparison import Comparison
 from evalkit.workspace.setups import setup_of
@@ -51,7 +51,7 @@ def making(comparison: Comparison) -> dict[str, str]:
     sources += [f"{number:,} imported from {file}" for file, number in files.items()]
     facts["Queries"] = f"{len(rows):,} in all" + (f": {', '.join(sources)}." if sources else ".")
     if categories := _counted(rows["category"]):
-        mix = ", ".join(f"{number:,} {name}" for name, number in categories.items())
+        mix = some([f"{number:,} {name}" for name, number in categories.items()])
         facts["Categories"] = f"{mix}."
     accepted = _counted(rows["status"]).get("accepted", 0)
     facts["Review"] = f"{accepted:,} accepted by a reviewer, {len(rows) - accepted:,} not reviewed."

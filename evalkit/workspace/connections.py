@@ -22,6 +22,7 @@ from evalkit.retrievers.failures import RetrieverError
 from evalkit.retrievers.secrets import DISTINCT_LENGTH, secrets_of, typed_key
 from evalkit.store import connections as store
 from evalkit.store.corpora import Corpus, add_documents
+from evalkit.wording import some
 from evalkit.workspace.datasets import follow_documents
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.names import clean_name
@@ -54,7 +55,7 @@ def saved(ws: OpenWorkspace) -> dict[str, Connection]:
 def get(ws: OpenWorkspace, name: str) -> Connection:
     found = saved(ws)
     if name not in found:
-        known = f"The connections are {', '.join(found)}." if found else "Add one under Settings."
+        known = f"The connections are: {some(list(found))}." if found else "Add one under Settings."
         raise NotFoundError(f"There is no connection named '{name}'. {known}")
     return found[name]
 

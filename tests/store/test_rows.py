@@ -7,7 +7,13 @@ from evalkit.datasets.rows import Provenance, QueryExample
 from evalkit.errors import ConflictError, InputError, NotFoundError
 from evalkit.store import edits
 from evalkit.store.database import open_database
-from evalkit.store.datasets import create_dataset, dataset_by_id, ensure_dataset, status_counts
+from evalkit.store.datasets import (
+    create_dataset,
+    dataset_by_id,
+    ensure_dataset,
+    get_dataset,
+    status_counts,
+)
 from evalkit.store.labels import JudgedLabel, add_judged, label_table, reviewed_grades
 from evalkit.store.rows import (
     ALL_STATUSES,
@@ -171,3 +177,10 @@ def test_the_second_of_two_people_is_told(db):
     refuse_if_changed(db, 1, ["q1"], 1, "them")
     with pytest.raises(ConflictError, match="Someone else changed row q1"):
         refuse_if_changed(db, 1, ["q1", "q2"], 1, "me")
+
+
+def test_an_unknown_name_is_answered_with_the_newest_few(db):
+    for number in range(11):
+        create_dataset(db, f"set{number}")
+    with pytest.raises(NotFoundError, match=r"are: set10, .* set3 and 4 more\.$"):
+        get_dataset(db, "missing")
