@@ -9,6 +9,11 @@ from evalkit.errors import InputError, StopError
 _HEADROOM = 1.05
 
 
+def check_cap(max_cost: float | None) -> None:
+    if max_cost is not None and not max_cost >= 0:
+        raise InputError(f"A spending cap must be 0 or more dollars, not {max_cost}.")
+
+
 class Budget:
     """Each call sets aside the most that it could cost, and gives back what it did not use."""
 
@@ -22,8 +27,7 @@ class Budget:
 
         After a crash that sum is the `spent` to go on from: the calls in flight may be billed.
         """
-        if max_cost is not None and not max_cost >= 0:
-            raise InputError(f"The spending cap must be 0 dollars or more, not {max_cost}.")
+        check_cap(max_cost)
         self.max_cost = max_cost
         self.spent = spent
         self._record = record

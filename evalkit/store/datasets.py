@@ -25,7 +25,8 @@ class Dataset:
 
 
 def create_dataset(db: Connection, name: str, corpus_id: int | None = None) -> Dataset:
-    _refuse_taken(db, name)
+    if find_dataset(db, name):
+        raise InputError(f"There is already a dataset named '{name}'.")
     db.execute("INSERT INTO datasets (name, corpus_id) VALUES (?, ?)", [name, corpus_id])
     return get_dataset(db, name)
 
@@ -113,8 +114,3 @@ def next_revision(db: Connection, dataset_id: int) -> int:
 
 def set_revision(db: Connection, dataset_id: int, revision: int) -> None:
     db.execute(f"UPDATE datasets SET revision = {revision:d} WHERE id = {dataset_id:d}")
-
-
-def _refuse_taken(db: Connection, name: str) -> None:
-    if find_dataset(db, name):
-        raise InputError(f"There is already a dataset named '{name}'.")

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
+from evalkit.datasets.rows import COUNTED
 from evalkit.store.database import Connection
 from evalkit.store.filters import DOCUMENTS_OF_ROW
 
-_COUNTED = "current_rows WHERE dataset_id = $1 AND status IN ('unreviewed', 'accepted')"
+_COUNTED = f"current_rows WHERE dataset_id = $1 AND status IN {COUNTED}"
 
 
 def category_counts(db: Connection, dataset_id: int) -> dict[str, int]:

@@ -24,19 +24,6 @@ from evalkit.workspace.names import clean_name
 VERBS: dict[Status, str] = {"accepted": "Accept", "rejected": "Reject", "unreviewed": "Restore"}
 
 
-def set_label(
-    ws: OpenWorkspace,
-    dataset: str,
-    query_id: str,
-    label: Label,
-    *,
-    reviewer: str = "",
-    seen: int | None = None,
-) -> None:
-    """Give a row a person's label, which wins over any other on the same target."""
-    Editor(ws, dataset, reviewer, seen).set_label(query_id, label)
-
-
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """Of a change to many rows."""
@@ -77,6 +64,7 @@ class Editor:
         )
 
     def set_label(self, query_id: str, label: Label) -> None:
+        """Give a row a person's label, which wins over any other on the same target."""
         change = partial(editing.with_label, label=label)
         self._change(f"Label a passage for {query_id}", {query_id: change})
 

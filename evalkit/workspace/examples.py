@@ -13,7 +13,7 @@ from evalkit.evaluation.statistics import Codes
 from evalkit.store.rankings import retrieved_queries
 from evalkit.store.rows import get_row, refuse_if_changed
 from evalkit.workspace.comparison import Comparison
-from evalkit.workspace.curation import set_label
+from evalkit.workspace.curation import Editor
 from evalkit.workspace.rankings import Hit, ranking_of
 
 
@@ -141,7 +141,7 @@ def correct(
         dataset = comparison.dataset
         refuse_if_changed(db, dataset.id, [row.query_id], dataset.revision, reviewer)
         for label in regraded:
-            set_label(ws, dataset.name, row.query_id, label, reviewer=reviewer)
+            Editor(ws, dataset.name, reviewer).set_label(row.query_id, label)
 
 
 def _holds_other_evidence(target: Label, hit: Hit, row: QueryExample) -> bool:

@@ -48,13 +48,13 @@ class Imported:
 
     @property
     def summary(self) -> str:
-        parts = [f"{count(self.added, 'row')} added, {self.labelled:,} with labels"] * bool(
-            self.added
-        )
-        parts += [f"{count(self.changed, 'row')} changed"] * bool(self.changed)
-        parts += [f"{count(self.unchanged, 'row')} unchanged"] * bool(self.unchanged)
-        if self.documents:
-            parts.append(f"{count(self.documents, 'document')} in the new corpus '{self.corpus}'")
+        counts = [
+            (self.added, "row", f"added, {self.labelled:,} with labels"),
+            (self.changed, "row", "changed"),
+            (self.unchanged, "row", "unchanged"),
+            (self.documents, "document", f"in the new corpus '{self.corpus}'"),
+        ]
+        parts = [f"{count(number, noun)} {what}" for number, noun, what in counts if number]
         return "; ".join(parts or ["no rows changed"]) + "."
 
 

@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from evalkit import wording
 from evalkit.errors import ConflictError, EvalkitError, InputError, StopError
+from evalkit.llm.budget import check_cap
 from evalkit.store import jobs as store
 from evalkit.store.database import Database
 from evalkit.store.jobs import Job
@@ -82,7 +83,7 @@ def resume(
     ws: OpenWorkspace, job_id: int, *, max_cost: float | None = None, retry_failed: bool = False
 ) -> None:
     """Carry on in the background, with this user's keys. Without `max_cost`, the old cap holds."""
-    _check_cap(max_cost)
+    check_cap(max_cost)
     job = get(ws, job_id)
     if job.dismissed:
         raise InputError("That job was dismissed. Start a new one.")
@@ -157,7 +158,7 @@ def status_line(job: Job) -> str:
 
 
 def _start(work: Work[Any, Any], max_cost: float | None) -> tuple[int, Runner | None]:
-    _check_cap(max_cost)
+    check_cap(max_cost)
     params = work.params.model_dump_json()
 
     def find_or_create() -> int:
@@ -194,11 +195,6 @@ def _launch(
         runner = Runner(work, job, lock, _cancel_file(ws, job_id))
         runner.start()
     return job_id, runner
-
-
-def _check_cap(max_cost: float | None) -> None:
-    if max_cost is not None and not max_cost >= 0:
-        raise InputError(f"A spending cap must be 0 or more dollars, not {max_cost}.")
 
 
 def _as_it_is(ws: OpenWorkspace, job: Job) -> Job:

@@ -115,9 +115,9 @@ class Retrievers:
         if setup.embedder is None:
             return self._keywords(cut), None
         dense, pace = self._dense(cut, setup.embedder)
-        return HybridRetriever(
-            [self._keywords(cut), dense]
-        ) if setup.kind == "hybrid" else dense, pace
+        if setup.kind == "hybrid":
+            return HybridRetriever([self._keywords(cut), dense]), pace
+        return dense, pace
 
     def _keywords(self, cut: _Cut) -> BM25Retriever:
         if cut.keywords is None:

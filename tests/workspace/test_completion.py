@@ -8,7 +8,7 @@ from evalkit.errors import InputError, ReadOnlyError, StopError
 from evalkit.llm.embedded import CrossEncoder
 from evalkit.store import corpora, rows
 from evalkit.workspace import completion, label_review
-from evalkit.workspace.curation import set_label
+from evalkit.workspace.curation import Editor
 from evalkit.workspace.datasets import follow_documents
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.pooling import pooled
@@ -199,8 +199,8 @@ def test_the_queue_starts_where_the_runs_differ_and_a_review_leaves_it(ws, stand
     queue = label_review.review_queue(ws, "travel")
     assert [doubt.source for doubt in queue] == ["rules.md", "seats.md", "meals.md", "hotels.md"]
     assert "“a” has it at rank 2 and “b” has it outside its top 10" in queue[0].reason
-    set_label(ws, "travel", "q1", queue[0].label)
-    set_label(ws, "travel", "q1", replace(queue[1].label, grade=0))
+    Editor(ws, "travel").set_label("q1", queue[0].label)
+    Editor(ws, "travel").set_label("q1", replace(queue[1].label, grade=0))
 
     assert [d.source for d in label_review.review_queue(ws, "travel")] == ["meals.md", "hotels.md"]
     assert label_review.agreement(ws, "travel") == label_review.Agreement(agreed=1, reviewed=2)

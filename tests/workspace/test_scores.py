@@ -10,7 +10,7 @@ from evalkit.store import corpora, runs
 from evalkit.store.database import value
 from evalkit.store.labels import JudgedLabel, add_judged
 from evalkit.store.rows import update_rows
-from evalkit.workspace.curation import set_label
+from evalkit.workspace.curation import Editor
 from evalkit.workspace.datasets import follow_documents
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.rankings import ranking_of
@@ -106,7 +106,7 @@ def test_an_edited_query_needs_retrieving_again(ws):
 def test_a_changed_label_rescores_and_saves_only_its_row(ws):
     run = make_run(ws, make_dataset(ws), "a", SECOND)
     assert mrr(ws, run) == [[0.5, 1]]
-    set_label(ws, "travel", "q1", passage(MEALS))
+    Editor(ws, "travel").set_label("q1", passage(MEALS))
     assert mrr(ws, run) == [[1, 1]]
     assert saved(ws) == [(1, [0.5, 1]), (2, [1])]
     assert mrr(ws, run, pooled=False) == [[0.5, 1]]
@@ -127,7 +127,7 @@ def test_saved_scores_serve_another_process_and_a_later_revision(ws):
 def test_a_new_metric_after_many_label_changes_sees_the_labels_as_they_are(ws):
     run = make_run(ws, make_dataset(ws), "a", SECOND)
     for k, grade in enumerate([2, 0, 1, 2, 0, 2, 1], 2):
-        set_label(ws, "travel", "q1", passage(MEALS, grade=grade))
+        Editor(ws, "travel").set_label("q1", passage(MEALS, grade=grade))
         values = score_runs(ws, [run], [f"mrr@{k}"]).values[f"mrr@{k}"]
         assert values.tolist() == [[1 if grade == 2 else 0.5, 1]]
 
@@ -191,7 +191,7 @@ def test_outside_results_keep_their_text_and_can_be_labelled(ws):
     run = make_run(ws, make_dataset(ws), "a", SECOND | {"flights": [outside, FLIGHTS]})
     first = ranking_of(ws, run, "q1")[0]
     assert (first.text, first.document_id, first.grade) == (outside.metadata["text"], None, None)
-    set_label(ws, "travel", "q1", first.target)
+    Editor(ws, "travel").set_label("q1", first.target)
     assert mrr(ws, run) == [[1, 1]]
 
 
@@ -204,8 +204,8 @@ def test_a_ranking_shows_grades_gains_and_what_to_correct(ws):
         (3, "flights.md", 2, 0),
     ]
     assert ranking[1].labels == ROWS[0].labels
-    set_label(ws, "travel", "q1", replace(ranking[0].target, grade=1))
-    set_label(ws, "travel", "q1", replace(ranking[1].target, grade=0))
+    Editor(ws, "travel").set_label("q1", replace(ranking[0].target, grade=1))
+    Editor(ws, "travel").set_label("q1", replace(ranking[1].target, grade=0))
     assert [hit.grade for hit in ranking_of(ws, run, "q1", 2)] == [1, 0]
 
 
