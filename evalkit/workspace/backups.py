@@ -9,6 +9,7 @@ from evalkit.store.backup import copy_in, copy_out
 from evalkit.store.database import FILE_NAME, open_database
 from evalkit.workspace import jobs
 from evalkit.workspace.folder import OpenWorkspace
+from evalkit.workspace.saving import refuse_workspace_file
 
 
 def backup(ws: OpenWorkspace, output: str | os.PathLike[str] | None = None) -> Path:
@@ -20,6 +21,7 @@ def backup(ws: OpenWorkspace, output: str | os.PathLike[str] | None = None) -> P
     )
     if target == ws.database.path or target.is_dir() or not target.parent.is_dir():
         raise InputError(f"Name a new file in an existing folder for the backup, not {target}.")
+    refuse_workspace_file(target)
     copy_out(ws.database, target)
     return target
 
