@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from posixpath import splitext
 from typing import BinaryIO
 
 from evalkit.documents.decoding import tidy
@@ -107,13 +108,17 @@ def discard_abandoned(ws: OpenWorkspace, wanted: Collection[str]) -> None:
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
+    """A name that is taken gets the first free number, as in "notes (2).md"."""
+    distinct: dict[str, None] = {}
+    numbers: Counter[str] = Counter()
     for name in names:
-        seen[name] += 1
-        stem, dot, suffix = name.rpartition(".")
-        distinct.append(name if seen[name] == 1 else f"{stem} ({seen[name]}){dot}{suffix}")
-    return distinct
+        stem, suffix = splitext(name)
+        free = name
+        while free in distinct:
+            numbers[name] += 1
+            free = f"{stem} ({numbers[name] + 1}){suffix}"
+        distinct[free] = None
+    return list(distinct)
 
 
 def _source(name: str, path: Path, in_folder: bool) -> Source:
