@@ -1,11 +1,11 @@
 """Making runs, bringing them up to date, and looking after the saved ones."""
 
 import hashlib
-import os
 import re
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from evalkit.datasets.formats.trec import parse_run
 from evalkit.documents.decoding import file_bytes, naming
@@ -31,6 +31,10 @@ Existing = Literal["refuse", "replace", "update"]
 
 Handed = dict[str, object]
 """Files' and Python retrievers, by their setups' fingerprints."""
+
+# A Python retriever is held until its job is done. Otherwise another could get its address, and
+# carry on its run.
+_unfinished: dict[int, tuple[str, object]] = {}
 
 
 def run_retrievers(
@@ -64,6 +68,8 @@ def run_retrievers(
         )
     if not timeout > 0:
         raise InputError(f"The timeout is {timeout:g} seconds; it must be above 0.")
+    if existing not in get_args(Existing):
+        raise InputError(f"`existing` is one of {', '.join(get_args(Existing))}, not {existing!r}.")
     with ws.read() as db:
         found = get_dataset(db, dataset)
     handed: Handed = {}
@@ -79,8 +85,15 @@ def run_retrievers(
         depth=max(DEPTH, deepest.depth) if depth is None else depth,
         accepted_only=accepted_only,
     )
-    work = RunWork(ws, _params(ws, found, setups, name, existing), handed, timeout)
+    params = _params(ws, found, setups, name, existing)
+    if (chunk_sizes or overlap) and not any(setup.chunking for setup in setups):
+        raise InputError("Only bm25, dense and hybrid take a chunk size or an overlap.")
+    if embedders and not any(setup.embedder for setup in setups):
+        raise InputError("Only dense and hybrid take an embedder.")
+    work = RunWork(ws, params, handed, timeout)
     job = jobs.run(work, max_cost=max_cost, on_progress=on_progress)
+    for each in listed:
+        _unfinished.pop(id(each), None)
     return summaries(ws, work.runs(job.id), wanted)
 
 
@@ -160,7 +173,7 @@ def _resolved(
 ) -> str | Setup:
     if not isinstance(retriever, str):
         source = getattr(retriever, "__name__", type(retriever).__name__).strip("<>")
-        fingerprint = f"{os.getpid()}:{id(retriever)}"
+        fingerprint, _ = _unfinished.setdefault(id(retriever), (uuid.uuid4().hex, retriever))
     elif retriever.startswith("file:"):
         path = Path(retriever.removeprefix("file:")).expanduser()
         with naming(path.name):
@@ -214,7 +227,9 @@ def _take_over(run: Run, dataset: Dataset, target: Target, existing: Existing) -
     if existing == "replace":
         return
     if existing == "refuse":
-        raise ConflictError(f"{taken}. Choose another name, or ask to replace or update it.")
+        raise ConflictError(
+            f"{taken}. Choose another name. A command also takes --existing replace or update."
+        )
     # A Python object is another object in another process, so there the caller's word counts.
     loose = {"corpus_id", "corpus_version", "connection"} | (
         {"fingerprint"} if target.setup.kind == "python" else set()

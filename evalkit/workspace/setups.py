@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
@@ -106,6 +106,8 @@ def sweep(
     """
     if depth < 1:
         raise InputError(f"The depth is {depth}; it must be at least 1.")
+    if rerank not in (True, False, *get_args(Reranking)):
+        raise InputError(f"`rerank` is one of {', '.join(get_args(Reranking))}, not {rerank!r}.")
     limits.check(depth, limits.DEPTH, "results for each query")
     corpus = None if dataset.corpus_id is None else corpora.get(ws, dataset.corpus_id)
     bases = [_named(ws, each) if isinstance(each, str) else each for each in retrievers]

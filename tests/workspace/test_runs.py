@@ -1,8 +1,11 @@
+import gc
 import json
+import weakref
 from dataclasses import replace
 
 import pytest
 
+from evalkit.datasets.results import RetrievalResult
 from evalkit.datasets.rows import QueryExample
 from evalkit.documents.document import SourceDocument
 from evalkit.errors import ConflictError, EvalkitError, InputError, ReadOnlyError, StopError
@@ -299,3 +302,38 @@ def test_label_completion_follows_a_run_from_the_page_on_generated_rows(ws, data
 
     (completion,) = jobs.recent(ws, ["complete"])
     assert jobs.wait(ws, completion.id).done > 0
+
+
+@pytest.mark.parametrize(
+    ("retriever", "options", "cause"),
+    [
+        ("bm25", {"existing": "overwrite"}, "refuse, replace, update"),
+        ("bm25", {"rerank": "yes"}, "off, on, both"),
+        ("bm25", {"embedders": [EMBEDDINGS]}, "Only dense and hybrid"),
+        ("mine", {"chunk_sizes": [300]}, "take a chunk size"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(ws, server, retriever, options, cause):
+    with pytest.raises(InputError, match=cause):
+        run_retrievers(ws, "desks", retriever, name="v1", **options)
+    assert saved(ws) == []
+
+
+def test_an_unfinished_runs_retriever_keeps_its_address_until_the_run_is_done(ws):
+    class Flaky:
+        down = True
+
+        def retrieve(self, query, k):
+            if Flaky.down:
+                raise StopError("Down.")
+            return [RetrievalResult("theirs", 1, {"text": desks.fact(0)})]
+
+    retriever = Flaky()
+    kept = weakref.ref(retriever)
+    with pytest.raises(StopError):
+        run_retrievers(ws, "desks", retriever, name="v1")
+    del retriever
+    gc.collect()
+    Flaky.down = False
+    run_retrievers(ws, "desks", kept(), name="v1")
+    assert [job.state for job in jobs.recent(ws)] == ["done"]
