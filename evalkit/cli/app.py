@@ -7,10 +7,12 @@ import typer
 
 def app(
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=65535, help="By default 8501, or the next free one."),
     ] = None,
     host: Annotated[
-        str, typer.Option(help="Any address but loopback needs EVALKIT_PASSWORD.")
+        str,
+        typer.Option(metavar="ADDRESS", help="Any address but loopback needs EVALKIT_PASSWORD."),
     ] = "127.0.0.1",
     read_only: Annotated[
         bool, typer.Option("--read-only", help="Show results, with no way to change or spend.")

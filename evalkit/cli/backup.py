@@ -8,7 +8,10 @@ from evalkit.cli import terminal
 
 def backup(
     output: Annotated[
-        Path | None, typer.Option(help="By default, a new file in the workspace's backups folder.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="By default, a new file in the workspace's backups folder."
+        ),
     ] = None,
     as_json: terminal.AsJson = False,
 ) -> None:

@@ -1,5 +1,3 @@
-"""evalkit compare"""
-
 from typing import Annotated
 
 import typer
@@ -10,7 +8,9 @@ from evalkit.cli.options import MaxCost
 
 
 def compare(
-    runs: Annotated[list[str], typer.Argument(metavar="RUN RUN...")],
+    runs: Annotated[
+        list[str], typer.Argument(metavar="RUN", help="The names of runs on one dataset.")
+    ],
     metric: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="May be repeated; the first decides. [default: ndcg@10]"),

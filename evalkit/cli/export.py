@@ -9,13 +9,20 @@ from evalkit.wording import count
 
 
 def export(
-    dataset: Annotated[str, typer.Option(help="The dataset to export.")],
-    output: Annotated[Path, typer.Option(help="The file to write; for beir, a folder or .zip.")],
+    dataset: Annotated[str, typer.Option(metavar="NAME", help="The dataset to export.")],
+    output: Annotated[
+        Path, typer.Option(metavar="PATH", help="The file to write; for beir, a folder or .zip.")
+    ],
     format: Annotated[
         str | None,
-        typer.Option(help="json, csv, xlsx, parquet, beir, ragas or deepeval. [default: by name]"),
+        typer.Option(
+            metavar="FORMAT",
+            help="json, csv, xlsx, parquet, beir, ragas or deepeval. By default, as PATH ends.",
+        ),
     ] = None,
-    rows: Annotated[str, typer.Option(help="kept (not rejected), accepted or all.")] = "kept",
+    rows: Annotated[
+        str, typer.Option(metavar="WHICH", help="kept (not rejected), accepted or all.")
+    ] = "kept",
     as_json: terminal.AsJson = False,
 ) -> None:
     """Write a dataset to a file."""

@@ -1,5 +1,3 @@
-"""evalkit gate"""
-
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +10,8 @@ from evalkit.errors import EvalkitError, describe
 
 
 def gate(
-    baseline: str,
-    candidate: str,
+    baseline: Annotated[str, typer.Argument(metavar="BASELINE", help="The run to live up to.")],
+    candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="The run to check.")],
     metric: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="May be repeated. [default: ndcg@10]")
     ] = None,
@@ -36,7 +34,10 @@ def gate(
     max_cost: MaxCost = None,
     as_json: terminal.AsJson = False,
 ) -> None:
-    """Fail on a real regression: exit 0 passed, 1 regressed, 2 could not judge."""
+    """Fail on a real regression or a missed floor.
+
+    Exits with 0 for passed, 1 for failed, and 2 for could not judge.
+    """
     from evalkit.reports.summary import error_summary, gate_summary, write_summary
     from evalkit.workspace import gate as gating
     from evalkit.workspace.folder import OpenWorkspace

@@ -9,13 +9,13 @@ from evalkit.cli import terminal
 from evalkit.cli.options import Llm, MaxCost
 from evalkit.errors import EvalkitError, InputError
 
-_STEERING = "Steering"
-
 
 def generate(
-    corpus: Annotated[str, typer.Option(help="The corpus to ask about.")],
-    dataset: Annotated[str, typer.Option(help="The dataset to make, or to add rows to.")],
-    count: Annotated[int, typer.Option(help="How many rows to add.")] = 100,
+    corpus: Annotated[str, typer.Option(metavar="NAME", help="The corpus to ask about.")],
+    dataset: Annotated[
+        str, typer.Option(metavar="NAME", help="The dataset to make, or to add rows to.")
+    ],
+    count: Annotated[int, typer.Option(metavar="N", help="How many rows to add.")] = 100,
     llm: Llm = None,
     max_cost: MaxCost = None,
     estimate: Annotated[
@@ -23,27 +23,26 @@ def generate(
     ] = False,
     category: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME[=WEIGHT]", help="Only these.", rich_help_panel=_STEERING),
+        typer.Option(
+            metavar="NAME[=WEIGHT]", help="A kind of query, such as paraphrase. May be repeated."
+        ),
     ] = None,
     document: Annotated[
         list[str] | None,
-        typer.Option(metavar="SOURCE", help="Only these.", rich_help_panel=_STEERING),
+        typer.Option(metavar="SOURCE", help="Ask only about this file. May be repeated."),
     ] = None,
     instructions: Annotated[
-        str, typer.Option(help="How the queries should read.", rich_help_panel=_STEERING)
+        str, typer.Option(metavar="TEXT", help="How the queries should read.")
     ] = "",
     examples: Annotated[
         Path | None,
-        typer.Option(help="A text file of real queries, one a line.", rich_help_panel=_STEERING),
+        typer.Option(metavar="FILE", help="A text file of real queries, one a line."),
     ] = None,
-    per_chunk: Annotated[
-        int, typer.Option(help="The most rows from one chunk.", rich_help_panel=_STEERING)
-    ] = 6,
-    seed: Annotated[int, typer.Option(help="Picks the chunks.", rich_help_panel=_STEERING)] = 0,
+    per_chunk: Annotated[int, typer.Option(metavar="N", help="The most rows from one chunk.")] = 6,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed picks other chunks.")] = 0,
     as_json: terminal.AsJson = False,
 ) -> None:
     """Write queries about a corpus, each with its evidence."""
-    from evalkit.documents.decoding import decode, file_bytes
     from evalkit.workspace import generation
     from evalkit.workspace.folder import OpenWorkspace
 
@@ -57,7 +56,7 @@ def generate(
             examples_per_chunk=per_chunk,
             categories=dict(map(_weighted, category or ())),
             instructions=instructions,
-            example_queries=decode(file_bytes(examples)).splitlines() if examples else (),
+            example_queries=_lines(examples) if examples else (),
             documents=document or (),
             seed=seed,
         )
@@ -67,7 +66,10 @@ def generate(
         plan = f"{wording.count(expected.rows, 'row')} by {model}: {takes}."
         if estimate:
             figures = {"rows": expected.rows, "seconds": expected.estimate.seconds, **asdict(usage)}
-            terminal.print_json({"model": model, **figures}) if as_json else terminal.say(plan)
+            if as_json:
+                terminal.print_json({"model": model, **figures})
+            else:
+                terminal.say(plan)
             return
         terminal.warn(plan)
         if expected.caveat:
@@ -81,6 +83,13 @@ def generate(
         terminal.print_json({**result, "message": job.message, **asdict(job.usage)})
     else:
         terminal.say(job.message)
+
+
+def _lines(path: Path) -> list[str]:
+    from evalkit.documents.decoding import decode, file_bytes, naming
+
+    with naming(path.name):
+        return decode(file_bytes(path)).splitlines()
 
 
 def _weighted(option: str) -> tuple[str, float]:

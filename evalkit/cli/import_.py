@@ -9,18 +9,29 @@ from evalkit.errors import InputError
 
 
 def import_(
-    path: Annotated[Path, typer.Argument(help="A file of queries, or a BEIR folder.")],
-    dataset: Annotated[str, typer.Option(help="The dataset to add to or change, made if new.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A file of queries, or a BEIR folder.")
+    ],
+    dataset: Annotated[
+        str, typer.Option(metavar="NAME", help="The dataset to add to or change, made if new.")
+    ],
     corpus: Annotated[
         str | None,
-        typer.Option(help="Where to find the passages. Documents in PATH make it, if it is new."),
+        typer.Option(
+            metavar="NAME",
+            help="Where to find the passages. Documents in PATH make it, if it is new.",
+        ),
     ] = None,
     column: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=FIELD", help="What a column holds, such as Frage=query."),
     ] = None,
-    queries: Annotated[Path | None, typer.Option(help="The topics, if PATH is TREC qrels.")] = None,
-    split: Annotated[str | None, typer.Option(help="Which judgments of a BEIR folder.")] = None,
+    queries: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The topics, if PATH is TREC qrels.")
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which judgments of a BEIR folder.")
+    ] = None,
     as_json: terminal.AsJson = False,
 ) -> None:
     """Import queries from a table, a list, or another tool's file."""

@@ -9,8 +9,8 @@ from evalkit.wording import some
 
 
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
-    corpus: Annotated[str, typer.Option(help="The corpus to add to, made if new.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders.")],
+    corpus: Annotated[str, typer.Option(metavar="NAME", help="The corpus to add to, made if new.")],
     as_json: terminal.AsJson = False,
 ) -> None:
     """Read documents, or tables of ready-made chunks, into a corpus."""

@@ -1,5 +1,3 @@
-"""evalkit report"""
-
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +9,16 @@ from evalkit.cli.options import MaxCost
 
 
 def report(
-    runs: Annotated[list[str], typer.Argument(metavar="RUN...")],
-    output: Annotated[Path, typer.Option(metavar="FILE.html")],
-    metric: Annotated[str, typer.Option(metavar="NAME", help="The one that decides.")] = "ndcg@10",
+    runs: Annotated[
+        list[str], typer.Argument(metavar="RUN", help="The names of runs on one dataset.")
+    ],
+    output: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
+    metric: Annotated[
+        str, typer.Option(metavar="NAME", help="The metric that decides.")
+    ] = "ndcg@10",
     baseline: Annotated[
-        str | None, typer.Option(metavar="RUN", help="[default: the first run]")
+        str | None,
+        typer.Option(metavar="RUN", help="What the others are set against. [default: the first]"),
     ] = None,
     source_only: SourceOnly = False,
     judge: Judge = None,
@@ -23,7 +26,7 @@ def report(
     max_cost: MaxCost = None,
     as_json: terminal.AsJson = False,
 ) -> None:
-    """Write one HTML file that opens offline, for people who were not there."""
+    """Write a comparison as one HTML file that opens offline."""
     from evalkit.reports.report import write_report
     from evalkit.workspace.folder import OpenWorkspace
 

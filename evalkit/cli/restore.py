@@ -7,7 +7,9 @@ from evalkit.cli import terminal
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(help="A file that `evalkit backup` wrote.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A file that `evalkit backup` wrote.")
+    ],
     as_json: terminal.AsJson = False,
 ) -> None:
     """Put the workspace back as a backup has it."""

@@ -1,5 +1,5 @@
-"""`evalkit run`"""
-
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,20 +18,26 @@ def run(
     dataset: Annotated[str, typer.Option(metavar="NAME", help="The queries and their labels.")],
     retriever: Annotated[list[str], typer.Option(metavar="SPEC", help=_SPEC)],
     name: Annotated[
-        str | None, typer.Option(metavar="RUN", help="In a sweep, how each name starts.")
+        str | None,
+        typer.Option(
+            metavar="RUN", help="By default the retriever's. In a sweep, how each name starts."
+        ),
     ] = None,
     metric: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Such as ndcg@10.")
+        list[str] | None, typer.Option(metavar="NAME", help="Such as ndcg@10. May be repeated.")
     ] = None,
     chunk_size: Annotated[
-        list[int] | None, typer.Option(metavar="N", help="In characters.")
+        list[int] | None,
+        typer.Option(metavar="N", help="In characters, for bm25, dense and hybrid."),
     ] = None,
     overlap: Annotated[int, typer.Option(metavar="N", help="Of chunks, in characters.")] = 0,
     embedder: Annotated[
-        list[str] | None, typer.Option(metavar="MODEL", help="local or provider/model.")
+        list[str] | None,
+        typer.Option(metavar="MODEL", help="For dense and hybrid: local or provider/model."),
     ] = None,
     rerank: Annotated[
-        Literal["off", "on", "both"], typer.Option(help="With the embedded cross-encoder.")
+        Literal["off", "on", "both"],
+        typer.Option(help="Reorder the results with the embedded cross-encoder."),
     ] = "off",
     depth: Annotated[
         int | None, typer.Option(metavar="N", help="Results kept for each query: 100 by default.")
@@ -55,9 +61,6 @@ def run(
 
     Repeat --retriever, --chunk-size or --embedder for a sweep: one run for each combination.
     """
-    import sys
-    from contextlib import redirect_stdout
-
     from evalkit.workspace import completion
     from evalkit.workspace.folder import OpenWorkspace
     from evalkit.workspace.run_scores import failure_reasons
@@ -101,7 +104,7 @@ def run(
         return
     names = list(summaries[0].means)
     rows = [[s.run.name, *(f"{s.means[name]:.4f}" for name in names)] for s in summaries]
-    terminal.print_table(["run", *names], rows)
+    terminal.print_table(["Run", *names], rows)
     terminal.say(f"{summaries[0].counts}.")
 
 

@@ -1,5 +1,3 @@
-"""`evalkit score`"""
-
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +8,14 @@ from evalkit.wording import count
 
 
 def score(
-    qrels: Annotated[Path, typer.Argument(help="Judgments: TREC qrels, a table or JSON.")],
-    run_file: Annotated[Path, typer.Argument(help="Rankings: a TREC run, a table or JSON.")],
+    qrels: Annotated[
+        Path, typer.Argument(metavar="QRELS", help="Judgments: TREC qrels, a table or JSON.")
+    ],
+    run_file: Annotated[
+        Path, typer.Argument(metavar="RUN_FILE", help="Rankings: a TREC run, a table or JSON.")
+    ],
     metric: Annotated[
-        list[str] | None, typer.Option(help="Such as ndcg@10. Give it once for each metric.")
+        list[str] | None, typer.Option(metavar="NAME", help="Such as ndcg@10. May be repeated.")
     ] = None,
     per_query: Annotated[
         bool, typer.Option("--per-query", help="Each query's values too.")

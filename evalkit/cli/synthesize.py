@@ -12,14 +12,20 @@ _GAPS_SHOWN = 20
 
 
 def synthesize(
-    dimensions_file: Annotated[Path, typer.Argument(help="A definition, as YAML or JSON.")],
-    dataset: Annotated[str, typer.Option(help="The dataset to make, or to add rows to.")],
+    dimensions_file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A definition, as YAML or JSON.")
+    ],
+    dataset: Annotated[
+        str, typer.Option(metavar="NAME", help="The dataset to make, or to add rows to.")
+    ],
     corpus: Annotated[
-        str | None, typer.Option(help="Take options and evidence from this corpus.")
+        str | None, typer.Option(metavar="NAME", help="Take options and evidence from this corpus.")
     ] = None,
     count: Annotated[
         int | None,
-        typer.Option(help="How many tuples. By default the file's, else enough for every pair."),
+        typer.Option(
+            metavar="N", help="How many queries. By default the file's, else enough for every pair."
+        ),
     ] = None,
     llm: Llm = None,
     max_cost: MaxCost = None,
