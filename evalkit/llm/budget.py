@@ -11,7 +11,7 @@ _HEADROOM = 1.05
 
 def check_cap(max_cost: float | None) -> None:
     if max_cost is not None and not max_cost >= 0:
-        raise InputError(f"A spending cap must be 0 or more dollars, not {max_cost}.")
+        raise InputError(f"A spending cap must be 0 dollars or more, not {max_cost}.")
 
 
 class Budget:
