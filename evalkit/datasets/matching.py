@@ -91,7 +91,7 @@ class Matcher:
             keys = ((str(result.doc_id), text_of(result)) for result in strangers)
             numbers[unknown] = [distinct.setdefault(k, len(matched) + len(distinct)) for k in keys]
             others = self._place(list(distinct))
-        elif (positions(names, as_texts(list(self._named))) >= 0).any():
+        elif (positions(names, as_texts(list(self.named))) >= 0).any():
             others = self._place([(name, "") for name in names.to_pylist()])
         else:
             others = Results.of_ids(names)
@@ -114,7 +114,7 @@ class Matcher:
         return [(name, *place, copy, "") for place in places]
 
     def _locate(self, name: str, text: str) -> list[Place]:
-        if document_id := self._named.get(name):
+        if document_id := self.named.get(name):
             whole = self._documents[document_id].text
             # Many indexes give each chunk the name of its file, and only the text tells which.
             if not text:
@@ -131,8 +131,8 @@ class Matcher:
         return self._load_documents()
 
     @cached_property
-    def _named(self) -> dict[str, str]:
-        """Whole documents, by id and by source."""
+    def named(self) -> dict[str, str]:
+        """The ids of whole documents, by id and by source."""
         whole = [(key, d) for key, d in self._documents.items() if d.own_id is None]
         return {name: key for key, document in whole for name in (key, document.source)}
 

@@ -57,7 +57,7 @@ class Evaluator:
             raise InputError(f"Give an EvaluationDataset, not a {type(dataset).__name__}.")
         rows = [row for row in dataset.queries if row.status in COUNTED]
         matcher = expectations.matcher_of(expectations.with_contexts(dataset))
-        labels = expectations.label_table(rows, matcher.chunks, pooled=self.pooled)
+        labels = expectations.label_table(rows, matcher, pooled=self.pooled)
         unanswerable = unanswerable_rows(
             pa.array([row.answerable for row in rows], pa.bool_()),
             as_texts([row.category for row in rows]),

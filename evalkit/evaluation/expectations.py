@@ -38,7 +38,7 @@ def matcher_of(dataset: EvaluationDataset) -> Matcher:
     return Matcher(Results.of(records), dataset.sources)
 
 
-def label_table(rows: Sequence[QueryExample], chunks: Results, *, pooled: bool) -> pa.Table:
+def label_table(rows: Sequence[QueryExample], matcher: Matcher, *, pooled: bool) -> pa.Table:
     """The rows' labels, and one for each expected id that they do not account for."""
     records = [
         (number, *_FIELDS(label))
@@ -47,11 +47,11 @@ def label_table(rows: Sequence[QueryExample], chunks: Results, *, pooled: bool) 
         if not label.stale and (pooled or not label.pooled)
     ]
     labels = pa.Table.from_struct_array(pa.array(records, pa.struct(LABEL_COLUMNS)))
-    expected = _expected(rows, chunks)
+    expected = _expected(rows, matcher)
     if not records:
         return expected
     # Without its document, a label gives way to the ids that the row has for it.
-    lost = positions(labels["document_id"], chunks.document_ids) < 0
+    lost = positions(labels["document_id"], matcher.chunks.document_ids) < 0
     lost &= labels["document_id"].is_valid().to_numpy()
     labels = labels.filter(~(lost & np.isin(labels["row"], expected["row"])))
     return pa.concat_tables([labels, expected.filter(~_covered(expected, labels))])
@@ -63,7 +63,9 @@ def answer_labels(rows: Ints) -> pa.Table:
     return _table(rows, nothing, nothing, nothing, nothing)
 
 
-def _expected(rows: Sequence[QueryExample], chunks: Results) -> pa.Table:
+def _expected(rows: Sequence[QueryExample], matcher: Matcher) -> pa.Table:
+    """An id stands for a chunk, else for the whole of the file of that name, else for itself."""
+    chunks = matcher.chunks
     lists = [row.expected_doc_ids for row in rows]
     if str in set(map(type, lists)):
         raise InputError("A row's expected_doc_ids must be a list of ids, not one text.")
@@ -73,7 +75,11 @@ def _expected(rows: Sequence[QueryExample], chunks: Results) -> pa.Table:
     known = chunks.table.select(["document_id", "start", "end"]).take(
         pa.array(chunk, mask=chunk < 0)
     )
-    return _table(owners, *known.columns, ids)
+    documents, starts, ends = known.columns
+    if len(chunks) and documents.null_count:
+        files = pa.array(map(matcher.named.get, ids.to_pylist()), pa.string())
+        documents = pc.coalesce(documents, files)
+    return _table(owners, documents, starts, ends, ids)
 
 
 def _table(rows: Ints, *target: pa.Array) -> pa.Table:

@@ -222,3 +222,15 @@ def test_err_and_rbp_take_their_settings():
 def test_outside_results_that_share_a_text_are_still_told_apart_by_id():
     found = [RetrievalResult(name, 1, {"text": "Travel policy"}) for name in "ba"]
     assert mrr(Table(a=found, b=found), EvaluationDataset(ROWS)) == [0.5, 1]
+
+
+def test_a_file_name_as_the_expected_id_is_hit_by_any_of_its_chunks():
+    sources = [SourceDocument(f"{name}.md", text) for name, text in TEXTS.items()]
+    rows = [
+        QueryExample("q-a", "a", expected_doc_ids=["a.md"]),
+        QueryExample("q-b", "b", labels=(Label(sources[1].id, 0, 7),)),
+    ]
+    dataset = EvaluationDataset.from_rows(rows, sources)
+    a, b, _ = (chunk.doc_id for chunk in dataset.documents)
+    assert mrr(Table(a=[b, a], b=[b]), dataset) == [0.5, 1]
+    assert mrr(Table(a=["a.md"], b=["a.md"]), dataset) == [1, 0]
