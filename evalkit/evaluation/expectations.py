@@ -22,15 +22,15 @@ _FIELDS = attrgetter(*LABEL_COLUMNS.names[1:])
 
 
 def with_contexts(dataset: EvaluationDataset) -> EvaluationDataset:
-    """With no documents, a row's context is the text of its one id, which results can match."""
+    """With no documents, the contexts of rows that have one id are its text, for results to match."""
     if dataset.documents:
         return dataset
-    contexts = {
-        str(row.expected_doc_ids[0]): row.expected_context
-        for row in dataset.queries
-        if row.expected_context and len(row.expected_doc_ids) == 1
-    }
-    return replace(dataset, documents=[DocumentExample(*pair) for pair in contexts.items()])
+    contexts: dict[str, dict[str, None]] = {}
+    for row in dataset.queries:
+        if row.expected_context and len(row.expected_doc_ids) == 1:
+            contexts.setdefault(str(row.expected_doc_ids[0]), {})[row.expected_context] = None
+    documents = [DocumentExample(name, "\n\n".join(texts)) for name, texts in contexts.items()]
+    return replace(dataset, documents=documents)
 
 
 def matcher_of(dataset: EvaluationDataset) -> Matcher:

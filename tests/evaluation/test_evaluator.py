@@ -234,3 +234,9 @@ def test_a_file_name_as_the_expected_id_is_hit_by_any_of_its_chunks():
     a, b, _ = (chunk.doc_id for chunk in dataset.documents)
     assert mrr(Table(a=[b, a], b=[b]), dataset) == [0.5, 1]
     assert mrr(Table(a=["a.md"], b=["a.md"]), dataset) == [1, 0]
+
+
+def test_rows_that_share_an_id_each_keep_their_context():
+    rows = [QueryExample(name, name, [], ["policy"], TEXTS[name]) for name in "ab"]
+    found = {name: [RetrievalResult(f"their-{name}", 1, {"text": TEXTS[name]})] for name in "ab"}
+    assert mrr(Table(**found), EvaluationDataset(rows)) == [1, 1]
