@@ -74,7 +74,8 @@ class Evaluator:
             )  # fmt: skip
 
         queries = [row.query_text for row in rows]
-        outcomes = self._retrieve(queries)
+        # Separation takes two scores a query, to tell distances from similarities.
+        outcomes = self._retrieve(queries, at_least=2 if unanswerable.any() else 1)
         by_id_alone = not (answers or len(matcher.chunks))
         named = _by_id(rows, queries, outcomes, labels) if by_id_alone else None
         rankings = named or matcher.match(queries, outcomes.each())
@@ -93,8 +94,8 @@ class Evaluator:
         told_apart = separation(tops[scored], tops[unanswerable])
         return EvaluationResults(rows, rankings, values, scored, unanswerable, told_apart)
 
-    def _retrieve(self, queries: Sequence[str]) -> Outcomes:
-        depth = max(metric.depth for metric in self.metrics)
+    def _retrieve(self, queries: Sequence[str], at_least: int) -> Outcomes:
+        depth = max(at_least, *(metric.depth for metric in self.metrics))
         return retrieve_columns(
             self.retriever, queries, depth, timeout=self.timeout, attempts=self.attempts
         )

@@ -94,6 +94,7 @@ def test_the_top_score_tells_unanswerable_rows_as_a_similarity_or_a_distance(sig
     retriever = Table(**{q: [("a", sign * top), ("b", sign * 1)] for q, top in tops.items()})
     dataset = EvaluationDataset([*ROWS, PETS], DOCUMENTS)
     assert Evaluator(retriever).evaluate(dataset).separation == 1
+    assert Evaluator(retriever, [HitRate(1)]).evaluate(dataset).separation == 1
     retriever.fused = True
     assert Evaluator(retriever).evaluate(dataset).separation is None
 
