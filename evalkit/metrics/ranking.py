@@ -136,7 +136,8 @@ class Judged(Metric):
 
     def values(self, graded: Graded) -> Floats:
         returned = (graded.ranked[:, : self.k] >= 0).sum(axis=1)
-        return share(graded.judged[:, : self.k].sum(axis=1), returned)
+        # An empty ranking holds nothing unseen, so no further labels could change its scores.
+        return np.where(returned, share(graded.judged[:, : self.k].sum(axis=1), returned), 1)
 
 
 def _total(cells: Ints, weights: Floats | None = None) -> Floats:

@@ -84,6 +84,11 @@ def test_a_retriever_that_finds_nothing_scores_zero():
     assert set(Evaluator(Table()).evaluate(DATASET).summary().values()) == {0}
 
 
+def test_an_empty_ranking_leaves_nothing_unjudged():
+    results = Evaluator(Table(a=["a", "c"]), ["judged@5"]).evaluate(DATASET)
+    assert results.values["judged@5"].tolist() == [0.5, 1]
+
+
 def test_the_order_is_kept_whatever_the_scores():
     assert mrr(Table(a=[("b", 0.1), ("a", 0.9)], b=[("b", 0.1), ("a", 0.9)])) == [0.5, 1]
 

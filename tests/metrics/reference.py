@@ -58,6 +58,7 @@ def score(ranking, chunks, labels, k, budget):
         return part / whole if whole else 0
 
     precisions = [found[rank - 1] * place / rank for place, rank in enumerate(ranks, 1)]
+    unjudged = sum(not any(hits(chunk, label) for label in labels) for chunk in top)
     length = sum(chunk.end - chunk.start for chunk in top)
     return {
         f"hit_rate@{k}": float(bool(ranks)),
@@ -68,7 +69,7 @@ def score(ranking, chunks, labels, k, budget):
         f"average_precision@{k}": over(sum(precisions), len(relevant)),
         f"err@{k}": err,
         f"rbp@{k}": sum(0.2 * 0.8 ** (rank - 1) for rank in ranks),
-        f"judged@{k}": over(sum(any(hits(c, label) for label in labels) for c in top), len(top)),
+        f"judged@{k}": 1 - over(unjudged, len(top)),
         f"evidence_recall@{k}": len(shown) / len(evidence) if evidence else math.nan,
         f"evidence_precision@{k}": over(len(shown), length) if evidence else math.nan,
         f"budget_recall@{budget}": over(len(within), len(relevant)),
