@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalkit.datasets.rankings import Rankings, Results, fingerprint, padded, positions
+from evalkit.datasets.rankings import Rankings, Record, Results, fingerprint, padded, positions
 from evalkit.datasets.results import RetrievalResult
 from evalkit.datasets.rows import QueryExample
 from evalkit.datasets.spans import Ints
 from evalkit.documents.document import Chunk, SourceDocument
-from evalkit.documents.locate import Locator, locate
+from evalkit.documents.locate import Locator, Place, locate
 
 TEXT_KEYS = ("text", "page_content", "content", "passage", "chunk", "document")
 _BLOCK = 5000
@@ -25,8 +25,6 @@ _SAMPLE = 1000
 _BLANK = "\0 not labelled"
 
 Lists = Sequence[Sequence[RetrievalResult]]
-Place = tuple[str, int, int]
-Record = tuple[str, str | None, int, int, int, str]
 
 
 class Outcome(Protocol):

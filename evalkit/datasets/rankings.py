@@ -25,6 +25,8 @@ RESULT_COLUMNS = pa.schema(
         ("text", pa.large_string()),
     ]
 )
+Record = tuple[str, str | None, int, int, int, str]
+"""One result, in the order of `RESULT_COLUMNS`."""
 
 
 def fingerprint(text: str) -> int:
@@ -51,8 +53,7 @@ class Results:
         self.fingerprints: Ints = table["fingerprint"].to_numpy()
 
     @classmethod
-    def of(cls, records: Iterable[tuple[str, str | None, int, int, int, str]]) -> "Results":
-        """From tuples in the order of `RESULT_COLUMNS`."""
+    def of(cls, records: Iterable[Record]) -> "Results":
         columns = pa.array(list(records), pa.struct(RESULT_COLUMNS)).flatten()
         return cls(pa.Table.from_arrays(columns, schema=RESULT_COLUMNS))
 

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalkit.datasets.rankings import Results
+from evalkit.datasets.rows import OUT_OF_CONTEXT
 from evalkit.datasets.spans import Bools
 from evalkit.errors import InputError
 from evalkit.wording import count
@@ -37,7 +38,7 @@ class RowCounts:
 def unanswerable_rows(answerable: pa.Array, categories: pa.Array) -> Bools:
     """Where nobody has said whether a row is answerable, its category does."""
     rows: Bools = pc.invert(
-        pc.coalesce(answerable, pc.not_equal(categories, "out_of_context"))
+        pc.coalesce(answerable, pc.not_equal(categories, OUT_OF_CONTEXT))
     ).to_numpy(zero_copy_only=False)
     return rows
 

@@ -12,9 +12,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from evalkit.datasets.spans import Floats as Floats
 from evalkit.evaluation.student import t_quantile
 
-Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 ALPHA = 0.05
