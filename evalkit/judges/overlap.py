@@ -19,6 +19,9 @@ _GRAMMAR = """
 """
 _SHORT_NOT = re.compile(r"n['’]t\b|(?<=\bcan)not\b", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_DECIMALS = re.compile(r"(?<=\d)[.,](\d+)")
+# A letter in place of the point keeps 2.5 one word, in which neither 2 nor 5 is found.
+_POINT = "p"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SHORTEST_WINDOW = 40
 
@@ -50,7 +53,7 @@ class TokenOverlapJudge(Judge):
             return False
         places = _densest(text, wanted, max(3 * len(answer), _SHORTEST_WINDOW))
         found = {text[place] for place in places}
-        numbers = {word for word in wanted if word.isdigit()}
+        numbers = {word for word in wanted if word.replace(_POINT, "").isdigit()}
         if len(found) < self.threshold * len(wanted) or not numbers <= found:
             return False
         if bare:
@@ -64,7 +67,13 @@ class TokenOverlapJudge(Judge):
 def _stems(text: str) -> tuple[str, ...]:
     # A stemmer must not be shared between threads, and without its cache one costs next to nothing.
     stemmer = Stemmer.Stemmer("english", 0)
-    return tuple(stemmer.stemWords(words(_THOUSANDS.sub("", _SHORT_NOT.sub(" not", text)))))
+    text = _DECIMALS.sub(_joined, _THOUSANDS.sub("", _SHORT_NOT.sub(" not", text)))
+    return tuple(stemmer.stemWords(words(text)))
+
+
+def _joined(decimals: re.Match[str]) -> str:
+    digits = decimals[1].rstrip("0")
+    return digits and _POINT + digits
 
 
 def _content(stems: Sequence[str]) -> set[str]:
