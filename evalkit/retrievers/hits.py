@@ -62,7 +62,10 @@ def _as_result(item: Any, score: Any = None) -> RetrievalResult:
         metadata = getattr(item, "metadata", None) or {}
         return hit(item.doc_id, item.score, first_of(metadata, TEXT_KEYS))
     if isinstance(item, Mapping):
-        return hit(first_of(item, ID_KEYS), first_of(item, SCORE_KEYS), first_of(item, TEXT_KEYS))
+        text = first_of(item, TEXT_KEYS)
+        if text is None and isinstance(item.get("metadata"), Mapping):
+            text = first_of(item["metadata"], TEXT_KEYS)
+        return hit(first_of(item, ID_KEYS), first_of(item, SCORE_KEYS), text)
     if hasattr(item, "page_content"):
         doc_id = getattr(item, "id", None) or first_of(item.metadata, ID_KEYS)
         given = first_of(item.metadata, SCORE_KEYS) if score is None else score

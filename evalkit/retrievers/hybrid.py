@@ -29,9 +29,9 @@ class HybridRetriever(BatchRetriever):
         first: dict[str, RetrievalResult] = {}
         for ranking in rankings:
             # A retriever that names chunks by their document returns one id many times.
-            for rank, doc_id in enumerate(dict.fromkeys(r.doc_id for r in ranking), 1):
+            for rank, doc_id in enumerate(dict.fromkeys(f"{r.doc_id}" for r in ranking), 1):
                 scores[doc_id] += 1 / (self._constant + rank)
         for ranking in reversed(rankings):
-            first.update((result.doc_id, result) for result in reversed(ranking))
+            first.update((f"{result.doc_id}", result) for result in reversed(ranking))
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:k]
         return [RetrievalResult(id_, scores[id_], first[id_].metadata) for id_ in best]

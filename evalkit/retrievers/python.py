@@ -16,7 +16,17 @@ from evalkit.retrievers.frameworks import is_framework, search_framework
 from evalkit.retrievers.hits import as_results
 
 Search = Callable[[str, int], Any]
-_DEPTH_NAMES = ("k", "top_k", "limit", "n", "n_results")
+_DEPTH_NAMES = (
+    "k",
+    "top_k",
+    "topk",
+    "top_n",
+    "limit",
+    "n",
+    "n_results",
+    "num_results",
+    "max_results",
+)
 
 
 class PythonRetriever:
@@ -35,6 +45,7 @@ class PythonRetriever:
     def retrieve_many(self, queries: Sequence[str], k: int) -> list[Sequence[RetrievalResult]]:
         if self.batch is None or len(queries) == 1:
             return [self.retrieve(query, k) for query in queries]
+        # A list that is ready is passed on without a call, which would outweigh a quick search.
         return [
             found
             if type(found) is list and 0 < len(found) <= k and type(found[0]) is RetrievalResult

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalkit.datasets.dataset import DocumentExample
+from evalkit.datasets.results import RetrievalResult
 from evalkit.documents.document import Chunk
 from evalkit.retrievers import BM25Retriever, DenseRetriever, HybridRetriever, RerankedRetriever
-from evalkit.retrievers.base import best_chunks
+from evalkit.retrievers.base import BatchRetriever, best_chunks
 from evalkit.retrievers.python import PythonRetriever
 from evalkit.retrievers.terms import Terms
 from tests.retrievers.engines.collection import WordEmbedder
@@ -126,3 +127,11 @@ def test_a_datasets_documents_can_be_indexed():
 def test_fusion_takes_a_plain_function_and_counts_its_repeats_once():
     hybrid = HybridRetriever([lambda query, k: ["a", "b", "b", "b"], fixed("a")], constant=0)
     assert [(r.doc_id, r.score) for r in hybrid.retrieve("q", 5)] == [("a", 2), ("b", 0.5)]
+
+
+def test_fusion_takes_a_number_and_its_text_for_one_id():
+    class Numbered(BatchRetriever):
+        def batch_retrieve(self, queries, k):
+            return [[RetrievalResult(1), RetrievalResult(2)] for _ in queries]
+
+    assert ids(HybridRetriever([Numbered(), fixed("3", "2")]).retrieve("q", 5)) == ["2", "1", "3"]

@@ -21,6 +21,7 @@ def found(target, k=2):
         (np.array([7]), [("7", None, None)]),
         (iter([("a", np.float32(0.5))]), [("a", 0.5, None)]),
         ([RetrievalResult(0, 1, {"text": "t"})], [("0", 1.0, "t")]),
+        ([{"doc_id": "a", "score": 2, "metadata": {"text": "t"}}], [("a", 2, "t")]),
         ([{"id": "007", "content": "t", "score": float("nan")}], [("007", None, "t")]),
     ],
 )
@@ -54,6 +55,8 @@ async def waiting(query, k):
         lambda query, depth: [depth],
         lambda query, depth=10: [depth],
         lambda query, filters=None, top_k=10: [top_k],
+        lambda query, filters=None, num_results=10: [num_results],
+        lambda query, top_n=None: [top_n],
         lambda query, *, k: [k],
         waiting,
     ],
