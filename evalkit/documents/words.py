@@ -22,7 +22,8 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
-    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text).lower()):
+    plain = unicodedata.normalize("NFKC", text).lower().replace("\N{SOFT HYPHEN}", "")
+    for run, word in _WORD.findall(plain):
         if len(run) > 2:
             found.extend(run[index : index + 2] for index in range(len(run) - 1))
         else:

@@ -22,7 +22,7 @@ _FIELDS = attrgetter(*LABEL_COLUMNS.names[1:])
 
 
 def with_contexts(dataset: EvaluationDataset) -> EvaluationDataset:
-    """With no documents, the contexts of rows that have one id are its text, for results to match."""
+    """With no documents, the contexts of the rows that have one id stand for its text."""
     if dataset.documents:
         return dataset
     contexts: dict[str, dict[str, None]] = {}

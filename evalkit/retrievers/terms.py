@@ -1,5 +1,6 @@
 """From text to the numbered terms of a keyword index: words, less stop words, stemmed."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 from string import punctuation
@@ -11,7 +12,10 @@ _SAMPLED_TEXTS = 100
 # In scripts without spaces a token is a whole sentence, and never comes again.
 _LONGEST_REMEMBERED = 40
 _MOST_REMEMBERED = 500_000
-_ROUGH_CUT = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+# These leave lone letters, which are rare and so weigh much. The C of "vitamin C" is a real word.
+_FILLERS = re.compile(r"(?<=\w)['’](?:[sdmt]|ll|re|ve)\b|\b(?:e\.g|i\.e)\b", re.IGNORECASE)
+_CUT_AT = re.sub("[.']", "", punctuation).encode()
+_ROUGH_CUT = bytes.maketrans(_CUT_AT, b" " * len(_CUT_AT))
 _STOP_LISTS = {
     "da": "DANISH",
     "de": "GERMAN",
@@ -41,7 +45,9 @@ class Terms:
         from bm25s import stopwords
 
         listed = _STOP_LISTS.get(language or "")
-        self._stop_words = frozenset(getattr(stopwords, f"STOPWORDS_{listed}") if listed else ())
+        self._stop_words = set(getattr(stopwords, f"STOPWORDS_{listed}") if listed else ())
+        if language == "en":
+            self._stop_words.add("i")  # The list leaves it to a tokenizer that drops lone letters.
         try:
             self._stem = Stemmer.Stemmer(language, 0).stemWord if stemming and language else str
         except KeyError:  # Snowball has no stemmer for this language.
@@ -62,12 +68,13 @@ class Terms:
         return tuple([numbers.setdefault(stem, len(numbers)) for stem in self._stems(token)])
 
     def _stems(self, token: bytes) -> list[str]:
-        return [self._stem(word) for word in words(token.decode()) if word not in self._stop_words]
+        found = words(token.decode() if token.isalnum() else _FILLERS.sub(" ", token.decode()))
+        return [self._stem(word) for word in found if word not in self._stop_words]
 
 
 def _tokens(text: str) -> list[bytes]:
     """A quick cut at what no word spans, so that each distinct piece need be read only once."""
-    return text.encode(errors="replace").translate(_ROUGH_CUT).split()
+    return text.encode(errors="replace").translate(_ROUGH_CUT).replace(b". ", b" ").split()
 
 
 class _Remembered(dict[bytes, tuple[int, ...]]):

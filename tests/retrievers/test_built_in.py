@@ -63,6 +63,28 @@ def test_a_text_has_the_same_terms_as_a_chunk_and_as_a_query(text):
     assert terms.add(text) == terms.known(text)
 
 
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("vitamin C", ["1", "0"]),
+        ("vitamin d", ["0", "1"]),
+        ("plan B", ["3", "2"]),
+        ("I'd say it’s mine, i.e. e.g. Bo's", []),
+        ("reimbursement", ["5"]),
+    ],
+)
+def test_bm25_counts_a_lone_letter_only_where_it_is_a_word(query, found):
+    texts = [
+        "Vitamin D.",
+        "Vitamin C.",
+        "Plan E",
+        "Plan B",
+        "I read Al's, e.g.",
+        "reim\xadbursement",
+    ]
+    assert ids(BM25Retriever(chunks(*texts), language="en").retrieve(query, 5)) == found
+
+
 def test_bm25_without_stemming_needs_the_same_form():
     assert (
         BM25Retriever(chunks("travelling"), stemming=False, language="en").retrieve("travels", 5)
