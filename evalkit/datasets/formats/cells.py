@@ -1,7 +1,8 @@
-"""Lists and yes-or-no values in a table's cells, as people and other tools write them."""
+"""Lists, numbers and yes-or-no values in a table's cells, as people and other tools write them."""
 
 import ast
 import json
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -13,11 +14,12 @@ BETWEEN_NAMES = re.compile(r"[,;|\n]")
 BETWEEN_PASSAGES = re.compile(r"\|")
 """DeepEval's way. In any other file a bar belongs to the text, as in a Markdown table."""
 
+_LARGEST_GRADE = 1000
 _PYTHON_LIST = re.compile(r"\[\s*['\"].*['\"],?\s*\]", re.DOTALL)
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 _YES_OR_NO = {
-    **dict.fromkeys(("yes", "y", "true", "1", "x", "ja", "wahr", "oui", "vrai", "sí"), True),
-    **dict.fromkeys(("no", "n", "false", "0", "nein", "falsch", "non", "faux"), False),
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux"), False),
     **dict.fromkeys(("", "unknown", "?"), None),
 }
 
@@ -47,6 +49,23 @@ def write_list(items: Sequence[str], separator: re.Pattern[str] | None = None) -
 def read_yes_or_no(cell: Any) -> bool | None:
     """Raises KeyError for any other word."""
     return _YES_OR_NO[cell_text(cell).casefold()]
+
+
+def read_number(text: str) -> float | None:
+    """None for anything but a finite number. It may have a decimal comma."""
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def read_grade(text: str) -> int | None:
+    """None for anything but a small whole number, which pandas may write as 2.0."""
+    number = read_number(text)
+    if number is None or not number.is_integer() or abs(number) > _LARGEST_GRADE:
+        return None
+    return int(number)
 
 
 def _written_list(text: str) -> list[Any] | None:

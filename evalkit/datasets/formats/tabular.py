@@ -130,7 +130,7 @@ class _RowReader:
             answerable = cells.read_yes_or_no(text("answerable"))
         except KeyError:
             raise refusal("answerable", "yes or no, or leave it empty") from None
-        if not re.fullmatch(r"(-?\d{1,3})?", text("grade")):
+        if (grade := cells.read_grade(text("grade")) if text("grade") else ANSWERS) is None:
             raise refusal("grade", "a whole number")
         if isinstance(given.get("query"), list | dict):
             raise InputError(f"Row {number} holds a conversation or a list, not a single query.")
@@ -148,7 +148,7 @@ class _RowReader:
         )
         return Entry(
             example,
-            dict.fromkeys(items("doc_ids", cells.BETWEEN_NAMES), int(text("grade") or ANSWERS)),
+            dict.fromkeys(items("doc_ids", cells.BETWEEN_NAMES), grade),
             [_HOP.sub("", passage) for passage in items("passages", self._between_passages)],
             items("evidence"),
             items("source"),

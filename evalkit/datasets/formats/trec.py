@@ -1,6 +1,5 @@
 """Judgments, rankings and topics: in TREC's own layout, as tables, or as JSON."""
 
-import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit import limits
+from evalkit.datasets.formats.cells import read_grade, read_number
 from evalkit.datasets.results import RetrievalResult
 from evalkit.documents.decoding import decode, file_bytes, naming, tidy, unfenced
 from evalkit.documents.tables import Table, cell_text, json_value, read_table, records_table
@@ -47,12 +47,12 @@ def read_qrels(path: str | os.PathLike[str]) -> Qrels:
 def parse_qrels(name: str, data: bytes) -> Qrels:
     qrels: Qrels = {}
     for place, query, document, text in _judgments(name, data):
-        grade = _number(text, place, "grade")
-        if grade is None or not grade.is_integer() or abs(grade) > 1000:
-            raise InputError(f"{_where(place)} has the grade '{text}'. Use small whole numbers.")
+        if (grade := read_grade(text)) is None:
+            given = f"the grade '{text[:40]}'" if text else "no grade"
+            raise InputError(f"{_where(place)} has {given}. Use small whole numbers.")
         if not query or not document:
             raise InputError(f"{_where(place)} lacks the id of its query or its document.")
-        if qrels.setdefault(query, {}).setdefault(document, int(grade)) != grade:
+        if qrels.setdefault(query, {}).setdefault(document, grade) != grade:
             raise InputError(f"{_where(place)} gives '{document}' a second, different grade.")
     if not qrels:
         raise InputError("It holds no judgments.")
@@ -219,12 +219,7 @@ def _plain_lines(
 def _number(text: str, place: int | str, what: str) -> float | None:
     if not text:
         return None
-    try:
-        # A decimal comma, as spreadsheets write it in much of the world.
-        number = float(text.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
+    if (number := read_number(text)) is None:
         raise InputError(f"{_where(place)} has the {what} '{text[:40]}', which is not a number.")
     return number
 
