@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ DOCUMENT_ID = ("doc_id", "corpus_id", "document_id", "chunk_id", "docno", "passa
 _DOCUMENT = (*DOCUMENT_ID, "did", "document", "doc", "id")
 GRADE = ("relevance", "grade", "rel", "score", "label", "judgment")
 _SCORE = ("score", "similarity", "relevance_score", "sim")
-_RANK = ("rank", "position")
+_RANK = ("rank", "position", "distance")
 _TEXT = ("text", "content", "page_content", "chunk_text", "passage")
 _RESULTS = ("results", "hits", "documents", "doc_ids", "retrieved", "ranking")
 
@@ -31,6 +32,7 @@ _TREC_JUDGMENT = re.compile(r"\S+[ \t]+(?:Q0|[\d.]+)[ \t]+\S+[ \t]+-?\d+(?:\.0+)
 _TREC_RESULT = re.compile(r"\S+[ \t]+(?:Q0|\d+)[ \t]+\S+[ \t]+\d+[ \t]+\S+.*", re.IGNORECASE)
 _BARE_JUDGMENT = re.compile(r"[^\s,;]+[ \t]+[^\s,;]+[ \t]+-?\d+")
 _FIRST_LINE = re.compile(r"^[ \t]*([^#\s].*?)[ \t]*$", re.MULTILINE)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^\s<]+)|<title>\s*(?:Topic:)?([^<]*)", re.IGNORECASE)
 
 _Hit = tuple[str, float | None, float | None, str]
@@ -81,13 +83,18 @@ def parse_run(name: str, data: bytes) -> Run:
     """Each query's results, under its id or else its text.
 
     They are sorted as trec_eval sorts: by falling score, and ties by falling id. Results without
-    scores follow their ranks, or else stay in the file's order.
+    scores follow their ranks or distances, or else stay in the file's order.
     """
     hits: dict[str, list[_Hit]] = {}
     for query, hit in _results(name, data):
         hits.setdefault(query, []).extend(hit)
     if not hits:
         raise InputError("It holds no results.")
+    if _scores_rise(hits.values()):
+        raise InputError(
+            "Its scores rise with the rank, so sorting by them would turn each ranking around. "
+            "If they are distances, name them 'distance'."
+        )
     return {query: _ranked(found) for query, found in hits.items()}
 
 
@@ -133,12 +140,31 @@ def _results(name: str, data: bytes) -> Iterator[tuple[str, Iterable[_Hit]]]:
             yield from _table_results(records_table(value, _QUERY))
     elif lines := _plain_lines(name, data, _TREC_RESULT, _TREC_JUDGMENT):
         for number, fields in lines:
-            if len(fields) < 5:
-                raise InputError(f"Row {number} is not 'query Q0 document rank score name'.")
+            if len(fields) < 5 or not fields[3].isdecimal():
+                raise InputError(
+                    f"Row {number} is not 'query Q0 document rank score name'. "
+                    "For ids that hold spaces, use a table."
+                )
             yield fields[0], ((fields[2], _number(fields[4], number, "score"), None, ""),)
     else:
         known = (*_QUERY, *_DOCUMENT, *_SCORE, *_RANK, *_TEXT)
-        yield from _table_results(read_table(name, data, known))
+        table = read_table(name, data, known)
+        _refuse_thousands(table)
+        yield from _table_results(table)
+
+
+def _refuse_thousands(table: Table) -> None:
+    """Beside 987, a score of 1,234 or 1.234 may be the higher or the lower."""
+    column = table.find(_SCORE)
+    scores = [] if column is None else [row[column] for row in table.rows]
+    marked = [s for s in scores if isinstance(s, str) and ("," in s or "." in s)]
+    if not marked or not all(map(_THOUSANDS.fullmatch, marked)):
+        return
+    if hundreds := next((s for s in scores if len(s or "") == 3 and s.isdecimal()), None):
+        raise InputError(
+            f"Beside the score '{hundreds}', '{marked[0]}' may have a thousands separator. "
+            "Save the scores without one, or all with their decimals."
+        )
 
 
 def _is_by_query(value: Any) -> bool:
@@ -170,11 +196,14 @@ def _nested(found: Any, query: str) -> list[_Hit]:
     if found and isinstance(found[0], dict):
         return [hit for hit in _hits(records_table(found)) if hit]
     pairs = (item if isinstance(item, list | tuple) else (item, None) for item in found)
-    return [
+    hits: list[_Hit] = [
         (cell_text(pair[0]), _number(cell_text(pair[-1]), query, "score"), None, "")
         for pair in pairs
         if pair
     ]
+    if 0 < len(unscored := [hit[0] for hit in hits if hit[1] is None]) < len(hits):
+        raise InputError(f"{_where(query)} has no score for '{unscored[0][:60]}'.")
+    return hits
 
 
 def _hits(table: Table) -> Iterator[_Hit | None]:
@@ -185,12 +214,26 @@ def _hits(table: Table) -> Iterator[_Hit | None]:
         [""] * len(table.rows) if (index := table.find(names)) is None else table.texts(index)
         for names in (_DOCUMENT, _SCORE, _RANK, _TEXT)
     ]
-    scored = any(columns[1])
+    scored, ranked = any(columns[1]), any(columns[2])
     for place, name, score, rank, text in zip(table.numbers, *columns, strict=True):
         hit = name or text, _number(score, place, "score"), _number(rank, place, "rank"), text
         if (score and not hit[0]) or (hit[0] and not score and scored):
             raise InputError(f"Row {place} has {'no id' if score else 'no score'}.")
+        if hit[0] and ranked and not (scored or rank):
+            raise InputError(f"Row {place} has no rank.")
         yield hit if hit[0] else None
+
+
+def _scores_rise(rankings: Iterable[Sequence[_Hit]]) -> bool:
+    """Whether the results have ranks too, down which their scores rise and never fall."""
+    rise = False
+    for hits in rankings:
+        both = sorted((h[2], h[1]) for h in hits if h[2] is not None and h[1] is not None)
+        for (rank, score), (next_rank, next_score) in pairwise(both):
+            if next_score < score:
+                return False
+            rise |= next_score > score and next_rank > rank
+    return rise
 
 
 def _ranked(hits: Sequence[_Hit]) -> list[RetrievalResult]:

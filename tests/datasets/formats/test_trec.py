@@ -17,6 +17,8 @@ RUNS = {
     "run.txt": "q 0 a 1 1 x\nq Q0 c 2 2.5 x\nq Q0 b 3 1.0 x\n",
     "a.csv": "Query;Doc_ID;Score\nq;a;1\nq;c;2,5\nq;b;1\n",
     "ranks.csv": "qid,docno,rank\nq,a,10\nq,c,1\nq,b,2\n",
+    "distances.csv": "qid,docno,distance\nq,a,0.9\nq,c,0.1\nq,b,0.5\n",
+    "both.csv": "qid,docno,rank,score\nq,a,3,1.125\nq,c,1,12\nq,b,2,2.375\n",
     "scores.json": json.dumps({"q": {"a": 1, "c": 2.5, "b": 1}}),
     "ids.json": json.dumps({"q": ["c", "b", "a"]}),
     "objects.json": json.dumps({"q": HITS}),
@@ -53,12 +55,22 @@ def test_a_result_keeps_its_text():
         (parse_qrels, "1 Q0 a 1 2.0 run\n", "query 0 document grade"),
         (parse_run, "1 Q0 a 1 2.0 x\n1 Q0 b 2 nan x\n", "Row 2 has the score 'nan'"),
         (parse_run, "qid,docno,score\n1,a,\n1,b,2\n", "Row 2 has no score"),
+        (parse_run, "qid,docno,rank\n1,a,2\n1,b,\n1,c,1\n", "Row 3 has no rank"),
+        (parse_run, "qid,docno,rank,score\n1,a,1,0.1\n1,b,2,0.9\n", "name them 'distance'"),
+        (parse_run, 'qid,docno,score\n1,a,"1,234"\n1,b,987\n', "'1,234' may have a thousands"),
+        (parse_run, "qid;docno;score\n1;a;1.234\n1;b;987\n", "'1.234' may have a thousands"),
+        (parse_run, "1 Q0 a 1 2.0 x\n1 Q0 annual leave.md 2 1.0 x\n", "Row 2 .* hold spaces"),
         (parse_run, "1 0 a 1\n", "query Q0 document rank score name"),
     ],
 )
 def test_a_bad_line_is_named(parse, text, message):
     with pytest.raises(InputError, match=message):
         parse("file", text.encode())
+
+
+def test_a_missing_score_does_not_leave_its_query_unsorted():
+    with pytest.raises(InputError, match="'q' has no score for 'b'"):
+        parse_run("a.json", b'{"q": {"a": 0.1, "b": null, "c": 0.9}}')
 
 
 def test_topics():
