@@ -1,6 +1,7 @@
 import io
 import json
 
+import pandas as pd
 import pytest
 import xlsxwriter
 
@@ -30,6 +31,7 @@ SAVED = {
     "fence.csv": f"```csv\n{CLEAN}```\n".encode(),
     "list.json": json.dumps(RECORDS).encode(),
     "wrapped.json": json.dumps({"rows": RECORDS, "version": 1}).encode("utf-16"),
+    "pandas.json": pd.DataFrame(RECORDS).to_json().encode(),
     "lines.json": "\n\n".join(map(json.dumps, RECORDS)).encode(),
     "book.xlsx": workbook(
         Notes=[["Read me"]] * 9, Data=[["Test set"], [], *([None, *row] for row in [KNOWN, *ROWS])]
@@ -89,3 +91,8 @@ def test_a_number_keeps_the_zeros_that_its_format_shows():
         sheet.write_number("B4", 7, book.add_format({"num_format": "000"}))
         sheet.write_row("C4", ["How many?", 7])
     assert read_table("a.xlsx", file.getvalue(), KNOWN).rows == [["007", "How many?", "7"]]
+
+
+def test_parquet_text_that_is_stored_as_bytes_is_text():
+    data = pd.DataFrame({"query": ["Où est le café?".encode()]}).to_parquet()
+    assert read_table("a.parquet", data, KNOWN).texts(0) == ["Où est le café?"]

@@ -90,6 +90,8 @@ def _records(value: Any, known: set[str]) -> Sequence[Any]:
     # JSON Lines with a single line: its lists are the row's own cells.
     if any(column_key(key) in known for key, cell in value.items() if isinstance(cell, str | int)):
         return [value]
+    if _is_by_position(value):
+        value = {name: list(cells.values()) for name, cells in value.items()}
     lists = [inner for inner in value.values() if isinstance(inner, list)]
     wrapped = [inner for inner in lists if inner and isinstance(inner[0], dict)]
     if len(wrapped) > 1:
@@ -99,6 +101,16 @@ def _records(value: Any, known: set[str]) -> Sequence[Any]:
     if lists and len(lists) == len(value) and len(set(map(len, lists))) == 1:
         return [dict(zip(value, cells, strict=True)) for cells in zip(*lists, strict=True)]
     return [value]
+
+
+def _is_by_position(value: dict[str, Any]) -> bool:
+    """As pandas writes a frame unless told otherwise: {"query": {"0": ..., "1": ...}, ...}."""
+    first = next(iter(value.values()), None)
+    return (
+        isinstance(first, dict)
+        and all(map(str.isdecimal, first))
+        and all(isinstance(cells, dict) and list(cells) == list(first) for cells in value.values())
+    )
 
 
 def _parquet(data: bytes) -> Table:

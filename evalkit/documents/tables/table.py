@@ -59,6 +59,8 @@ def cell_text(cell: Any) -> str:
         return str(int(cell))
     if isinstance(cell, list | dict):
         return tidy(json.dumps(cell, ensure_ascii=False, default=str))
+    if isinstance(cell, bytes):  # Some writers of Parquet do not mark their text as such.
+        return tidy(cell.decode(errors="replace"))
     return str(cell)
 
 
