@@ -1,13 +1,15 @@
 import io
 import json
+import struct
 
 import pandas as pd
 import pytest
 import xlsxwriter
 
 from evalkit.documents.tables import read_table
+from evalkit.documents.tables.padding import padded_numbers
 from evalkit.errors import InputError
-from tests.documents.files import workbook
+from tests.documents.files import workbook, zipped
 
 KNOWN = ["id", "query", "answer"]
 ROWS = [["007", "NA", "Größe, 5 €; “so”"], ["1e3", "Où est le café?", ""]]
@@ -96,3 +98,47 @@ def test_a_number_keeps_the_zeros_that_its_format_shows():
 def test_parquet_text_that_is_stored_as_bytes_is_text():
     data = pd.DataFrame({"query": ["Où est le café?".encode()]}).to_parquet()
     assert read_table("a.parquet", data, KNOWN).texts(0) == ["Où est le café?"]
+
+
+def test_a_number_in_an_ods_keeps_the_zeros_that_it_shows():
+    def cell(shown, value=None, times=1):
+        kind = f'"float" office:value="{value}"' if value else '"string"'
+        return (
+            f'<table:table-cell office:value-type={kind} table:number-columns-repeated="{times}">'
+            f"<text:p>{shown}</text:p></table:table-cell>"
+        )
+
+    def row(*cells, times=1):
+        start = f'<table:table-row table:number-rows-repeated="{times}"><table:table-cell/>'
+        return f"{start}{''.join(cells)}</table:table-row>"
+
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    rows = row(times=2) + row(*map(cell, KNOWN)) + row(cell("007", 7, times=2), cell("7", 7))
+    book = zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Rows">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        }
+    )
+    assert read_table("a.ods", book, KNOWN).rows == [["007", "007", "7"]]
+
+
+@pytest.mark.parametrize(("wide", "encoding"), [(0, "latin-1"), (1, "utf-16-le")])
+def test_an_xls_whose_zeros_would_be_lost_is_refused(wide, encoding):
+    def with_format(code):
+        text = code.encode(encoding)
+        return (
+            b"\xd0\xcf\x11\xe0"
+            + struct.pack("<4HB", 0x41E, 5 + len(text), 164, len(code), wide)
+            + text
+        )
+
+    assert padded_numbers(with_format("00.0%")) == {}
+    with pytest.raises(InputError, match="leading zeros.*Save it as XLSX"):
+        read_table("a.xls", with_format("000"), KNOWN)
