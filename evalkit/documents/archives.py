@@ -10,6 +10,7 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 """How the files of Office 97 to 2003 begin, and any Office file that has a password."""
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_RELATIONS, _STRICT = "_rels/.rels", b"purl.oclc.org/ooxml/officeDocument/relationships/office"
 _MEMBERS = 100_000
 
 LOCKED = "It is protected by a password. Save a copy without one."
@@ -30,6 +31,14 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     limits.check(unpacked // 2**20, limits.UNPACKED_BYTES // 2**20, "megabytes when unpacked")
     if any(member.flag_bits & 1 for member in members):
         raise InputError(LOCKED)
+    return archive
+
+
+def open_office(data: bytes) -> zipfile.ZipFile:
+    """The archive of a Word or PowerPoint file, whose parsers read only the usual variant."""
+    archive = open_archive(data)
+    if _RELATIONS in archive.namelist() and _STRICT in archive.read(_RELATIONS):
+        raise InputError("It was saved as Strict Open XML. Save it again in the usual format.")
     return archive
 
 

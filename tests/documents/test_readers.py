@@ -116,6 +116,14 @@ def test_word_gives_headings_lists_tables_and_tracked_insertions(read):
     assert found.text == "## Travel\n\n- Book early\n\nThe cap is 120\n\n| Hotel | 180 |"
 
 
+def test_hidden_text_in_word_is_not_read(read):
+    document = docx.Document()
+    paragraph = document.add_paragraph("The cap is ")
+    paragraph.add_run("(ask Finance first) ").font.hidden = True
+    paragraph.add_run("180").font.hidden = False
+    assert read("a.docx", files.saved(document))[0].text == "The cap is 180"
+
+
 def test_slides_are_pages_with_their_notes(read):
     deck = pptx.Presentation()
     for title in ("Plan", "Budget"):
@@ -172,6 +180,7 @@ def test_a_table_without_ids_is_text_to_be_chunked(read):
 
 
 DRM = {"META-INF/encryption.xml": '<e><CipherReference URI="b/text/c%200.xhtml"/></e>'}
+STRICT = {"_rels/.rels": "http://purl.oclc.org/ooxml/officeDocument/relationships/officeDocument"}
 LOCKED = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
 
 
@@ -183,6 +192,8 @@ LOCKED = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
         ("a.pdf", files.pdf([]), "no text layer"),
         ("a.docx", b"PK cut", "damaged"),
         ("a.docx", LOCKED, "password"),
+        ("a.docx", files.zipped(STRICT), "Strict Open XML"),
+        ("a.pptx", files.zipped(STRICT), "Strict Open XML"),
         ("a.xlsx", LOCKED, "password"),
         ("a.epub", files.epub("x", extra=DRM), "DRM"),
         ("a.doc", b"x", "Save it as DOCX"),

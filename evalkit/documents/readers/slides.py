@@ -7,13 +7,13 @@ from typing import Any
 import pptx
 
 from evalkit import limits
-from evalkit.documents.archives import open_archive
+from evalkit.documents.archives import open_office
 from evalkit.documents.document import SourceDocument
 from evalkit.documents.readers import blocks
 
 
 def read(source: str, data: bytes) -> list[SourceDocument]:
-    open_archive(data)
+    open_office(data)
     slides = pptx.Presentation(io.BytesIO(data)).slides
     limits.check(len(slides), limits.PAGES, "slides")
     return [blocks.paged(source, (blocks.joined(_slide(slide)) for slide in slides), {})]

@@ -12,7 +12,7 @@ from typing import Any
 import docx
 from docx.oxml import parse_xml
 
-from evalkit.documents.archives import open_archive
+from evalkit.documents.archives import open_office
 from evalkit.documents.document import SourceDocument
 from evalkit.documents.readers import blocks
 
@@ -32,7 +32,7 @@ _BODY_LEVEL = 9
 
 
 def read(source: str, data: bytes) -> list[SourceDocument]:
-    archive = open_archive(data)
+    archive = open_office(data)
     document = docx.Document(io.BytesIO(data))
     styles = _Styles(document.styles.element)
     notes = [
@@ -40,10 +40,16 @@ def read(source: str, data: bytes) -> list[SourceDocument]:
     ]
     parts = [document.element.body, *(parse_xml(archive.read(name)) for name in notes)]
     for part in parts:
-        for element in list(part.iter(*_UNREAD)):
+        for element in [*part.iter(*_UNREAD), *_hidden_runs(part)]:
             element.getparent().remove(element)
     text = blocks.joined(block for part in parts for block in _blocks(part, styles))
     return [SourceDocument(source, text)]
+
+
+def _hidden_runs(part: Any) -> Iterator[Any]:
+    for mark in part.iterfind(f".//{_W}r/{_W}rPr/{_W}vanish"):
+        if mark.get(f"{_W}val") not in ("0", "false", "off"):
+            yield mark.getparent().getparent()
 
 
 class _Styles:
