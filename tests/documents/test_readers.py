@@ -93,6 +93,15 @@ def test_html_keeps_structure_and_drops_what_surrounds_it(read):
     )
 
 
+def test_cells_beside_a_merged_one_stay_under_their_headings(read):
+    page = "<table><tr><th>Land<th>City<th>Cap<tr><td rowspan=2>Italy<td>Rome<td>120"
+    page += "<tr><td>Bari<td>90<tr><td colspan=2>Elsewhere<td>80</table>"
+    assert read("a.html", page)[0].text.split("\n")[2:] == [
+        "|  | Bari | 90 |",
+        "| Elsewhere |  | 80 |",
+    ]
+
+
 def test_html_keeps_answers_that_unfold_on_a_click(read):
     page = "<article>News</article><button>Parking?</button><div hidden>It is free.</div>"
     assert read("a.html", page)[0].text == "News\n\nParking?\n\nIt is free."

@@ -1,6 +1,7 @@
 """Web pages, without their menus, footers and scripts."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import lxml.html
@@ -42,6 +43,7 @@ _BLOCKS = frozenset(
 )
 _DECLARATION = re.compile(rb"(?:charset|encoding)\s*=", re.IGNORECASE)
 _HIDDEN = re.compile(r"display\s*:\s*none")
+_WIDEST_CELL = 20
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 # XHTML closes any element this way, but an HTML parser would take all that follows for its content.
 _SELF_CLOSED = re.compile(r"<(title|script|style|iframe|textarea)\b[^<>]*/>", re.IGNORECASE)
@@ -106,8 +108,7 @@ class _Writer:
             # A table that holds tables or headings only lays the page out.
             for caption in element.iter("caption"):
                 self._add(_inline(caption, depth))
-            rows = (row.iterchildren("td", "th") for row in element.iter("tr") if _is_shown(row))
-            self._add(blocks.table([_inline(cell, depth + 2) for cell in row] for row in rows))
+            self._add(blocks.table(_grid(element, depth + 2)))
         elif tag in _BLOCKS:
             self._block(element, depth)
         else:
@@ -135,6 +136,27 @@ class _Writer:
         if text := "\n".join(filter(None, lines)):
             self._blocks.append(self._bullet + text)
             self._bullet = ""
+
+
+def _grid(table: Any, depth: int) -> Iterator[list[str]]:
+    """The rows. A merged cell leaves blanks, so that those after it stay under their headings."""
+    taken_until: dict[int, int] = {}
+    for number, row in enumerate(filter(_is_shown, table.iter("tr"))):
+        cells: list[str] = []
+        column = 0
+        for cell in row.iterchildren("td", "th"):
+            while taken_until.get(column, 0) > number:
+                column += 1
+            cells += [""] * (column - len(cells)) + [_inline(cell, depth)]
+            across = range(column, column + min(_span(cell, "colspan"), _WIDEST_CELL))
+            taken_until.update(dict.fromkeys(across, number + _span(cell, "rowspan")))
+            column = across.stop
+        yield cells
+
+
+def _span(cell: Any, name: str) -> int:
+    given = cell.get(name, "").strip()
+    return max(int(given[:5]), 1) if given.isdecimal() else 1
 
 
 def _inline(element: Any, depth: int) -> str:
