@@ -188,6 +188,10 @@ def test_a_table_without_ids_is_text_to_be_chunked(read):
     assert [d.source for d in read("b.csv", "text\nOne\nTwo\n")] == ["b.csv, row 1", "b.csv, row 2"]
 
 
+def test_json_whose_keys_are_years_keeps_them(read):
+    assert "2024" in read("a.json", '{"cap": {"2024": 180}, "rate": {"2024": 3}}')[0].text
+
+
 DRM = {"META-INF/encryption.xml": '<e><CipherReference URI="b/text/c%200.xhtml"/></e>'}
 STRICT = {"_rels/.rels": "http://purl.oclc.org/ooxml/officeDocument/relationships/officeDocument"}
 LOCKED = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")

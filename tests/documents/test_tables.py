@@ -140,5 +140,5 @@ def test_an_xls_whose_zeros_would_be_lost_is_refused(wide, encoding):
         )
 
     assert padded_numbers(with_format("00.0%")) == {}
-    with pytest.raises(InputError, match="leading zeros.*Save it as XLSX"):
+    with pytest.raises(InputError, match=r"leading zeros.*Save it as XLSX"):
         read_table("a.xls", with_format("000"), KNOWN)

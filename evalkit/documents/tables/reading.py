@@ -90,7 +90,7 @@ def _records(value: Any, known: set[str]) -> Sequence[Any]:
     # JSON Lines with a single line: its lists are the row's own cells.
     if any(column_key(key) in known for key, cell in value.items() if isinstance(cell, str | int)):
         return [value]
-    if _is_by_position(value):
+    if known.intersection(map(column_key, value)) and _is_by_position(value):
         value = {name: list(cells.values()) for name, cells in value.items()}
     lists = [inner for inner in value.values() if isinstance(inner, list)]
     wrapped = [inner for inner in lists if inner and isinstance(inner[0], dict)]
