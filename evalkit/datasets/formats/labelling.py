@@ -154,9 +154,11 @@ class Labeller:
 
     def _checked(self, label: Label, document: SourceDocument) -> Label:
         """Offsets from a file are trusted only where they give the quote."""
-        if label.start is None:
+        if label.start is None and label.end is None:
             return label
-        within = 0 <= label.start < (label.end or 0) <= len(document.text)
+        within = label.start is not None and 0 <= label.start < (label.end or 0) <= len(
+            document.text
+        )
         if within and label.quote in ("", document.text[label.start : label.end]):
             return label
         if span := locate(label.quote, document.text):
