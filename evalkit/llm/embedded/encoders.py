@@ -1,16 +1,17 @@
 """The embedder and the cross-encoder: two MiniLM encoders."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evalkit.llm.cache import Cache, MemoryCache, cache_key
 from evalkit.llm.embedded.catalog import CROSS_ENCODER, EMBEDDER, ModelFiles
 from evalkit.llm.embedded.runtime import load
 
+_WIDTH = 384
 _BATCH_TOKENS = 512
 _SORTED_AT_ONCE = 2048
 _SCORE = struct.Struct("<f")
@@ -22,11 +23,7 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit row for each text, from its first 256 tokens, as the model was published."""
-        vectors = np.empty((len(texts), 384), np.float32)
-        for places, lengths, output in _encode(EMBEDDER, texts, 256):
-            states = np.asarray(output.last_hidden_state)
-            for place, length, state in zip(places, lengths, states, strict=True):
-                vectors[place] = state[:length].sum(axis=0)
+        vectors = _encode(EMBEDDER, texts, 256, _summed)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
@@ -56,29 +53,47 @@ class CrossEncoder:
 
 def _logits(pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
     head = np.load(load(CROSS_ENCODER).folder / "classifier.npy")
-    logits = np.empty(len(pairs), np.float32)
-    for places, _, output in _encode(CROSS_ENCODER, pairs, 512):
-        logits[places] = np.asarray(output.pooler_output) @ head[:-1] + head[-1]
+    pooled = _encode(CROSS_ENCODER, pairs, 512, lambda output, _: np.array(output.pooler_output))
+    logits: NDArray[np.float32] = np.vecdot(pooled, head[:-1]) + head[-1]
     return logits
 
 
+def _summed(output: Any, lengths: list[int]) -> ArrayLike:
+    states = np.asarray(output.last_hidden_state)
+    return [state[:length].sum(axis=0) for state, length in zip(states, lengths, strict=True)]
+
+
 def _encode(
-    model: ModelFiles, inputs: Sequence[str | tuple[str, str]], max_tokens: int
-) -> Iterator[tuple[list[int], list[int], Any]]:
-    """Each batch's places in `inputs`, lengths and output. Like lengths go together."""
+    model: ModelFiles,
+    inputs: Sequence[str | tuple[str, str]],
+    max_tokens: int,
+    pool: Callable[[Any, list[int]], ArrayLike],
+) -> NDArray[np.float32]:
+    """A row for each input. `pool` makes a batch's rows from its output and lengths."""
     from tokenizers import Truncation
 
+    def rows_of(batch: dict[int, Any]) -> tuple[list[int], ArrayLike]:
+        output = loaded.network.forward_batch(
+            [each.ids for each in batch.values()],
+            token_type_ids=[each.type_ids for each in batch.values()],
+        )
+        return list(batch), pool(output, [len(each) for each in batch.values()])
+
+    rows = np.empty((len(inputs), _WIDTH), np.float32)
     for first in range(0, len(inputs), _SORTED_AT_ONCE):
         loaded = load(model)
         encodings = loaded.tokenizer.encode_batch(
             inputs[first : first + _SORTED_AT_ONCE], padding=None, truncation=Truncation(max_tokens)
         )
-        waiting = sorted(range(len(encodings)), key=lambda place: -len(encodings[place]))
-        while waiting:
-            size = max(_BATCH_TOKENS // len(encodings[waiting[0]]), 1)
-            places, waiting = waiting[:size], waiting[size:]
-            batch = [encodings[place] for place in places]
-            output = loaded.network.forward_batch(
-                [each.ids for each in batch], token_type_ids=[each.type_ids for each in batch]
-            )
-            yield [first + place for place in places], [len(each) for each in batch], output
+        for places, found in loaded.map(rows_of, _batches(enumerate(encodings, first))):
+            rows[places] = found
+    return rows
+
+
+def _batches(encodings: Iterable[tuple[int, Any]]) -> Iterator[dict[int, Any]]:
+    """Encodings by their places. Like lengths go together."""
+    waiting = sorted(encodings, key=lambda each: -len(each[1]))
+    while waiting:
+        size = max(_BATCH_TOKENS // len(waiting[0][1]), 1)
+        yield dict(waiting[:size])
+        del waiting[:size]

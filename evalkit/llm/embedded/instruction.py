@@ -11,7 +11,7 @@ from evalkit.llm.usage import NO_USAGE, Usage
 
 _START, _END = "<|im_start|>", "<|im_end|>"
 _INPUT_TOKENS = 1024
-_BATCH = 12
+_BATCH = 8
 _WIDEST_SPREAD = 24
 
 
@@ -68,16 +68,23 @@ class EmbeddedModel:
         keys = [cache_key(settings, each, seed if temperature else 0) for each in asked]
         replies = {key: Text(raw.decode()) for key, raw in self.cache.get_many(keys).items()}
         missing = {key: each for key, each in zip(keys, asked, strict=True) if key not in replies}
+        if not missing:
+            return [replies[key] for key in keys]
+        model = load(INSTRUCTION_MODEL)
         starts = {key: _start(prompt, *each) for key, each in missing.items()}
-        for batch in _batches(starts):
-            if temperature:
-                _seed_sampling(batch[0])
+        if temperature:
+            _seed_sampling(min(missing))
+
+        def written(batch: list[str]) -> dict[str, Text]:
             openings = [missing[key][1] for key in batch]
             texts = _generate(
                 prompt, [starts[key] for key in batch], openings, temperature, max_tokens, one_line
             )
-            replies |= zip(batch, texts, strict=True)
-            self.cache.put_many({key: replies[key].value.encode() for key in batch})
+            return dict(zip(batch, texts, strict=True))
+
+        for fresh in model.map(written, _batches(starts, model.workers)):
+            replies |= fresh
+            self.cache.put_many({key: text.value.encode() for key, text in fresh.items()})
         return [replies[key] for key in keys]
 
 
@@ -87,13 +94,14 @@ def _start(prompt: FewShot, given: str, opening: str) -> list[str]:
     return [*turn, _START, *_tokens(model, f"assistant\n{opening}")]
 
 
-def _batches(starts: dict[str, list[str]]) -> Iterator[list[str]]:
+def _batches(starts: dict[str, list[str]], workers: int) -> Iterator[list[str]]:
     """Keys of like length, in even batches. Past the shortest, a batch is read token by token."""
     waiting = sorted(starts, key=lambda key: len(starts[key]))
+    most = math.ceil(len(waiting) / workers / math.ceil(len(waiting) / workers / _BATCH))
     while waiting:
         longest = len(starts[waiting[0]]) + _WIDEST_SPREAD
         alike = sum(len(starts[key]) <= longest for key in waiting)
-        size = math.ceil(alike / math.ceil(alike / _BATCH))
+        size = math.ceil(alike / math.ceil(alike / most))
         yield waiting[:size]
         waiting = waiting[size:]
 

@@ -2,10 +2,12 @@
 
 import os
 import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +18,11 @@ from evalkit.llm.embedded.download import download
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MOST_CORES = 16
+
 _loading = threading.Lock()
 
 
@@ -25,6 +32,12 @@ class Loaded:
     tokenizer: "CompiledTokenizer"
     network: Any
     """A `ctranslate2.Generator` or `Encoder`. Both queue the calls of several threads."""
+    workers: int
+    """How many batches it works on at once. They share its weights."""
+
+    def map(self, function: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
+        with ThreadPoolExecutor(self.workers) as pool:
+            yield from pool.map(function, batches)
 
 
 def load(model: ModelFiles) -> Loaded:
@@ -40,11 +53,13 @@ def _load(folder: Path, generates: bool) -> Loaded:
     from tokenizers import Tokenizer
 
     network = ctranslate2.Generator if generates else ctranslate2.Encoder
+    workers, threads = _workers_and_threads(generates)
     try:
         return Loaded(
             folder,
             Tokenizer.from_file(folder / "tokenizer.json").compile(),
-            network(str(folder), compute_type="int8", intra_threads=_threads()),
+            network(str(folder), compute_type="int8", inter_threads=workers, intra_threads=threads),
+            workers,
         )
     except (RuntimeError, OSError, ValueError) as error:
         raise StopError(
@@ -53,10 +68,14 @@ def _load(folder: Path, generates: bool) -> Loaded:
         ) from error
 
 
-def _threads() -> int:
-    """Half of the cores, since OpenMP's threads wait on each other when one has to share."""
+def _workers_and_threads(generates: bool) -> tuple[int, int]:
+    """The threads of one worker wait on each other when a core is shared, but workers do not.
+
+    Each worker that writes takes about 1 GB, so there are two, on half of the cores between them.
+    """
     wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return int(wanted) if wanted.isdecimal() else min(max((os.cpu_count() or 1) // 2, 1), 8)
+    cores = min(max(int(wanted), 1) if wanted.isdecimal() else os.cpu_count() or 1, _MOST_CORES)
+    return (min(cores, 2), max(cores // 4, 1)) if generates else (cores, 1)
 
 
 def _prefer_wide_vectors() -> None:
