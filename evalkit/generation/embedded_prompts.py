@@ -4,7 +4,7 @@ import re
 
 from evalkit.llm.embedded import FewShot
 
-VERSION = "embedded-1"
+VERSION = "embedded-2"
 
 _POINTERS = (
     "this",
@@ -72,6 +72,9 @@ SUMMARY = FewShot(
     banned=_POINTERS,
     cut_to=(56, 72, 96),
 )
+
+SECOND_OPENING = "How"
+"""Left to itself, the model nearly always begins a summary's question with "What"."""
 
 _AMOUNT = r"\b(?:\d[\d,.]*|one|two|three|four|five|six|ten|twelve)"
 _TIME = r"(?:business |calendar |working )?(?:minute|hour|day|week|month|year)s?\b"

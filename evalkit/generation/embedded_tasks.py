@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from evalkit.generation import embedded_prompts as prompts
-from evalkit.generation.embedded_checks import MOST_KEYWORDS, QUESTION_START, Checks, is_narrow
-from evalkit.generation.statements import Statement, section, statements, topic_of
-from evalkit.generation.writer import Brief
+from evalkit.generation.embedded_checks import MOST_KEYWORDS, QUESTION_START, is_narrow
+from evalkit.generation.statements import Statement, sections, statements, topic_at
+from evalkit.generation.writer import Brief, Draft
 
 _NEEDS_TELLTALE = re.compile(r"How (?:many|much|long|often)|Why|Who|When")
 _ASKER = re.compile(r"(?: (?:do|does|can|should|is|are)\b)?(?: (?:i|we)\b)?", re.IGNORECASE)
@@ -28,21 +28,31 @@ class Task:
     opening: str
     like: str
     """The user's example whose manner it follows, if there is one."""
-    sample: int
+
+    @property
+    def judged(self) -> str:
+        """What has to answer the question. A section may name its subject only in its heading."""
+        heading, text = self.evidence.heading, self.evidence.text
+        return f"{heading}. {text}" if self.broad and heading else text
 
 
-def tasks_for(brief: Brief, examples: Sequence[str], checks: Checks) -> list[Task]:
-    """Fewer than the brief asks for, where the chunk has too little that was not asked about."""
+def tasks_for(brief: Brief, examples: Sequence[str]) -> list[Task]:
+    """Fewer than the brief asks for, where the chunk has too little that was not asked about.
+
+    The model's likeliest reply is far better than any other, so a dropped draft is followed by one
+    on other evidence. Only a section gets a second try, which has to begin with another word.
+    """
     chunk = brief.chunk
     rng = random.Random(f"{chunk.id} {brief.sample}")
     # A statement with a telltale, such as an amount, can carry one flaw.
     found = [each for each in statements(chunk) if each.flaws <= bool(_opening_for(each))]
-    waiting = rng.sample(found, len(found))
-    for asked in map(checks.content, brief.avoid[: len(found)]):
-        waiting.remove(max(waiting, key=lambda each: len(asked & checks.content(each.text))))
-    # The model would write the same question about the section again.
-    whole = None if brief.avoid else section(chunk)
-    topic = topic_of(chunk)
+    waiting = [each for each in rng.sample(found, len(found)) if not _drafts_on(each, brief)]
+    tried = [(each, _drafts_on(each, brief)) for each in sections(chunk)]
+    wholes = [(each, "") for each, drafts in tried if not drafts] + [
+        (each, prompts.SECOND_OPENING)
+        for each, drafts in tried
+        if len(drafts) == 1 and drafts[0].drop_reason
+    ]
 
     tasks = []
     for wanted in brief.categories:
@@ -52,22 +62,28 @@ def tasks_for(brief: Brief, examples: Sequence[str], checks: Checks) -> list[Tas
             "direct_fact": bool(waiting),
             "specific_detail": any(map(_opening_for, waiting)),
         }.get(category)
-        if whole and not on_statement and not is_narrow(opening):
-            tasks.append(
-                Task(category, whole, True, topic, chunk.text, opening, like, brief.sample)
-            )
-            whole = None
+        if broad := bool(wholes and not on_statement and not is_narrow(opening)):
+            evidence, own_opening = wholes.pop(0)
+            opening = opening or own_opening
         elif waiting:
             evidence = min(waiting, key=partial(_unfitness, opening))
             waiting.remove(evidence)
-            own = _opening_for(evidence)
             # "How long" from an example is no use on a statement that gives no length of time.
             if not opening or _NEEDS_TELLTALE.match(opening):
-                opening = own
-            tasks.append(
-                Task(category, evidence, False, topic, chunk.text, opening, like, brief.sample)
-            )
+                opening = _opening_for(evidence)
+        else:
+            continue
+        topic = topic_at(chunk, evidence)
+        tasks.append(Task(category, evidence, broad, topic, chunk.text, opening, like))
     return tasks
+
+
+def _drafts_on(evidence: Statement, brief: Brief) -> list[Draft]:
+    """Another model may have quoted only a part of it."""
+    text = brief.chunk.text[evidence.start : evidence.end]
+    return [
+        each for each in brief.earlier if each.quote in text and len(each.quote) > len(text) / 2
+    ]
 
 
 def in_manner_of(like: str, query: str) -> str:

@@ -17,8 +17,7 @@ from evalkit.llm.embedded import CrossEncoder, EmbeddedModel, FewShot, Text
 from evalkit.llm.usage import NO_USAGE, Usage
 
 # The cross-encoder's logit for a question and its evidence. A longer text scores lower.
-_LEAST_FOR_FACT, _LEAST_FOR_SECTION = 6.0, 5.0
-_TEMPERATURE_AGAIN = 0.6
+_LEAST_FOR_FACT, _LEAST_FOR_SECTION = 6.0, 4.0
 _DRAFTS_A_ROW = 2.4
 _SECONDS_A_DRAFT = 0.6
 _TOKENS_A_DRAFT = 90, 16
@@ -53,7 +52,7 @@ class EmbeddedWriter:
     def write(self, briefs: Sequence[Brief]) -> list[Written]:
         refusals = [language_refusal(brief.language) for brief in briefs]
         planned = [
-            [] if refusal else tasks_for(brief, self._steering.examples, self._checks)
+            [] if refusal else tasks_for(brief, self._steering.examples)
             for brief, refusal in zip(briefs, refusals, strict=True)
         ]
         results = iter(self._carry_out([task for tasks in planned for task in tasks]))
@@ -100,27 +99,20 @@ class EmbeddedWriter:
         instruction = f"{prompt.instruction} {self._steering.instructions}".strip()
         # Left to itself, a rewording would lose the manner of the user's example.
         free = prompt is prompts.REWORDED
-        texts: dict[Task, Text] = {}
-        for sample in sorted({task.sample for task in inputs}):
-            tasks = [task for task in inputs if task.sample == sample]
-            replies = self._model.write(
-                replace(prompt, instruction=instruction),
-                [inputs[task] for task in tasks],
-                seed=sample,
-                # The likeliest reply is the best, but a second try needs another.
-                temperature=_TEMPERATURE_AGAIN if sample else 0.0,
-                openings=["" if free and not task.like else task.opening for task in tasks],
-                max_tokens=32,
-                one_line=True,
-            )
-            texts |= zip(tasks, replies, strict=True)
-        return texts
+        replies = self._model.write(
+            replace(prompt, instruction=instruction),
+            list(inputs.values()),
+            openings=["" if free and not task.like else task.opening for task in inputs],
+            max_tokens=32,
+            one_line=True,
+        )
+        return dict(zip(inputs, replies, strict=True))
 
     def _checked(self, texts: dict[Task, Text], *, reworded: bool = False) -> dict[Task, Draft]:
         """The rules come first, as they cost nothing. Then the cross-encoder reads what is left."""
         drafts = {task: self._draft(task, text.value, reworded) for task, text in texts.items()}
         sound = [task for task, draft in drafts.items() if not draft.drop_reason]
-        scores = self._judge.score([(drafts[task].query, task.evidence.text) for task in sound])
+        scores = self._judge.score([(drafts[task].query, task.judged) for task in sound])
         for task, score in zip(sound, scores, strict=True):
             if score < (_LEAST_FOR_SECTION if task.broad else _LEAST_FOR_FACT):
                 reason = "The evidence does not seem to answer the question."

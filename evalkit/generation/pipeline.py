@@ -23,7 +23,7 @@ from evalkit.llm.usage import NO_USAGE, ModelError, Usage
 
 _AVOIDED = 20
 _ESTIMATED = 100
-_DROPS_A_ROW = 8
+_DRAFTS_A_SHARE = 3
 # A try that gave nothing sends its chunk back in the queue, but leaves its document uncovered.
 _WEIGHT_OF_A_TRY = 0.1
 
@@ -63,12 +63,12 @@ class Pipeline:
         self.writer = writer
         self.settings = settings
         self.chunks = {chunk.id: chunk for chunk in chunks}
-        self.tally = Tally(settings, so_far)
+        self.tally = Tally(settings, so_far, patient=writer.name == "local")
         self._mix = settings.mix(writer)
-        self._dropped: Counter[str] = Counter()
         self._earlier_tries = Counter(outcome.chunk_id for outcome in earlier)
         self._seen: set[str] = set()
         self._queries: defaultdict[str, list[str]] = defaultdict(list)
+        self._drafts: defaultdict[str, list[Draft]] = defaultdict(list)
         self._rows: Counter[str] = Counter()
         for row in existing:
             self._note(row)
@@ -112,14 +112,11 @@ class Pipeline:
                     row = dropped(row, "The model wrote more rows than it was asked for.")
                 else:
                     kept.append(row.category)
-            self._dropped[row.category] += row.status == "dropped"
             self._note(row)
             rows.append(row)
         reasons = tuple(row.drop_reason for row in rows if row.drop_reason)
         order = answer.order
-        outcome = Outcome(
-            order.chunk_id, len(order.categories), tuple(kept), reasons, answer.failure
-        )
+        outcome = Outcome(order.chunk_id, order.categories, tuple(kept), reasons, answer.failure)
         self.tally.add(outcome)
         return rows, outcome
 
@@ -141,7 +138,7 @@ class Pipeline:
 
     def _orders(self) -> list[Order]:
         tally = self.tally
-        if not tally.worth_going_on(patient=self.writer.name == "local"):
+        if not tally.worth_going_on():
             return []
         used = {chunk_id: float(rows) for chunk_id, rows in self._rows.items()}
         for chunk_id, tries in tally.fruitless.items():
@@ -159,21 +156,19 @@ class Pipeline:
         ]
 
     def _categories(self) -> Iterator[str]:
-        """Always the one furthest below its share, by Sainte-Laguë's method."""
-        counts = self.tally.categories.copy()
-        names = [name for name in self._mix if not self._is_hopeless(name)] or list(self._mix)
+        """Always the one furthest below its share, by Sainte-Laguë's method.
+
+        A category that these chunks seldom bear would take all the drafts, so it gives way to the
+        others, unless the user set the mix.
+        """
+        counts: dict[str, float] = {name: self.tally.categories[name] for name in self._mix}
+        if not self.settings.categories:
+            for name, kept in counts.items():
+                counts[name] = max(kept, self.tally.asked[name] / _DRAFTS_A_SHARE)
         while True:
-            name = min(names, key=lambda name: (counts[name] + 0.5) / self._mix[name])
+            name = min(counts, key=lambda name: (counts[name] + 0.5) / self._mix[name])
             counts[name] += 1
             yield name
-
-    def _is_hopeless(self, category: str) -> bool:
-        """Chasing the share of a category that these chunks don't bear would take all the drafts.
-
-        A mix that the user set is chased all the same.
-        """
-        bearable = _DROPS_A_ROW * max(self.tally.categories[category], 2)
-        return not self.settings.categories and self._dropped[category] > bearable
 
     def _sample(self, chunk_id: str) -> int:
         return self._earlier_tries[chunk_id] + self.tally.tries[chunk_id]
@@ -188,13 +183,18 @@ class Pipeline:
         if language and self._language_of(chunk.text) not in (None, language):
             language = None
         avoid = tuple(self._queries.get(chunk.id, ())[-_AVOIDED:])
-        return Brief(chunk, order.categories, language, avoid, order.sample)
+        earlier = tuple(self._drafts.get(chunk.id, ()))
+        return Brief(chunk, order.categories, language, avoid, order.sample, earlier)
 
     def _checked(self, draft: Draft, chunk: Chunk) -> QueryExample:
         return checked_row(draft, chunk, self.writer.name, self.writer.prompt_version)
 
     def _note(self, row: QueryExample) -> None:
         """A rejected query is not to be written again. A dropped one may be, with better luck."""
+        self._drafts[row.provenance.chunk_id] += [
+            Draft(row.category, row.query_text, quote=label.quote, drop_reason=row.drop_reason)
+            for label in row.evidence[:1]
+        ]
         if row.status != "dropped":
             self._seen.add(repeat_key(row.query_text))
             self._rows[row.provenance.chunk_id] += 1

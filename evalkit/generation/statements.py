@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -20,7 +20,7 @@ _READY_MADE_TITLE = re.compile(r"([^\n]{1,300})(?<!:)\n+(?:[A-Z]|[^\n]+\Z)")
 _TABLE_RULE = re.compile(r"\s*\|[ :]*-")
 _NOT_PROSE = re.compile(
     r"\A---\n.*?\n---|^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|<!--.*?-->|"
-    r"\{% *image[^%]{0,1000}%\}|^[ \t]*#{1,6} [^\n]*",
+    r"\{% *image[^%]{0,1000}%\}|^[ \t]*#{1,6} (?P<heading>[^\n]*)",
     re.DOTALL | re.MULTILINE,
 )
 _BULLET = r"(?:[-*+•]|\d{1,3}[.)])[ \t]+"
@@ -42,7 +42,7 @@ _MARKUP = [
     (re.compile(r"\\(?=\W)"), ""),
     (
         re.compile(
-            rf"\A\s*(?:>\s*)?{_BULLET}|^\s*>|#{2, 6} |\*+|`+|(?<!\w)_+|_+(?!\w)", re.MULTILINE
+            rf"\A\s*(?:>\s*)?{_BULLET}|^\s*(?:>|#+ )|\*+|`+|(?<!\w)_+|_+(?!\w)", re.MULTILINE
         ),
         "",
     ),
@@ -86,6 +86,8 @@ class Statement:
     """Offsets in the chunk's text."""
     text: str
     """Without markup."""
+    heading: str = ""
+    """That of its section."""
 
     @property
     def flaws(self) -> int:
@@ -119,6 +121,15 @@ def topic_of(chunk: Chunk) -> str:
     short = [name for name in map(readable, names) if 0 < len(name.split()) <= _TOPIC_WORDS]
     body = {word for word in words(_prose(chunk)) if len(word) > 2}
     return next((name for name in short if body.intersection(words(name))), "".join(short[:1]))
+
+
+def topic_at(chunk: Chunk, statement: Statement) -> str:
+    """What the document is about, and the statement's own heading, as in "travel: Hotels"."""
+    if not 0 < len(statement.heading.split()) <= _TOPIC_WORDS:
+        return topic_of(chunk)
+    wider = topic_of(replace(chunk, headings=chunk.headings[:-1]))
+    is_said = set(words(wider)) <= set(words(statement.heading))
+    return statement.heading if is_said else f"{wider}: {statement.heading}"
 
 
 def _own_title(chunk: Chunk) -> str:
@@ -160,7 +171,7 @@ def statements(chunk: Chunk) -> list[Statement]:
         elif _TABLE_RULE.match(text, end):
             columns = cells
     return [
-        statement
+        replace(statement, heading=_heading_at(chunk, statement.start))
         for statement in found
         if _FEWEST_WORDS <= len(statement.text.split()) <= _MOST_WORDS
         and not statement.text.endswith(("?", ":"))
@@ -169,14 +180,18 @@ def statements(chunk: Chunk) -> list[Statement]:
     ]
 
 
-def section(chunk: Chunk) -> Statement | None:
-    """The first sentences of the chunk's longest stretch of prose, if it has enough to sum up."""
+def sections(chunk: Chunk) -> list[Statement]:
+    """The first sentences of each stretch of prose that has enough to sum up, longest first."""
     text = _prose(chunk)
     # Headings and code were blanked to runs of line breaks.
     cuts = [0, *(found.end() for found in re.finditer(r"\n{6,}", text)), len(text)]
-    start, end = _trimmed(
-        text, *max(pairwise(cuts), key=lambda cut: len(text[slice(*cut)].strip()))
-    )
+    stretches = [_trimmed(text, *cut) for cut in pairwise(cuts) if text[slice(*cut)].strip()]
+    stretches.sort(key=lambda stretch: stretch[0] - stretch[1])
+    openings = (_first_sentences(text, *stretch) for stretch in stretches)
+    return [replace(each, heading=_heading_at(chunk, each.start)) for each in openings if each]
+
+
+def _first_sentences(text: str, start: int, end: int) -> Statement | None:
     ends = [found.end() for found in _SENTENCE_END.finditer(f"{text[:end]} ", start)]
     taken: list[Statement] = []
     length = 0
@@ -192,6 +207,12 @@ def section(chunk: Chunk) -> Statement | None:
     if len(taken) < 2 or not _FEWEST_SECTION_WORDS <= length <= 2 * _SECTION_WORDS:
         return None
     return Statement(taken[0].start, taken[-1].end, " ".join(each.text for each in taken))
+
+
+def _heading_at(chunk: Chunk, offset: int) -> str:
+    """A chunk may hold several short sections, and its own headings are those of the first."""
+    inside = [found["heading"] for found in _NOT_PROSE.finditer(chunk.text, 0, offset)]
+    return readable(next(filter(None, reversed([*chunk.headings, *inside])), ""))
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from evalkit.generation.settings import GenerationSettings
 from evalkit.wording import count
 
-_FRUITLESS_TRIES = 3
 _DRY_SPELL = 40
 _SPARE_DRAFTS = 20
-_DRAFTS_A_ROW = 3
-_DRAFTS_A_ROW_WHEN_PATIENT = 10
+# The drafts allowed for each row, and the fruitless requests about each chunk.
+_TRIES, _TRIES_WHEN_PATIENT = 3, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +18,8 @@ class Outcome:
     """What came of one request about one chunk."""
 
     chunk_id: str
-    asked: int
+    asked: tuple[str, ...]
+    """The category of each row that was asked for."""
     kept: tuple[str, ...]
     """The category of each row that was kept."""
     dropped: tuple[str, ...]
@@ -28,9 +28,13 @@ class Outcome:
 
 
 class Tally:
-    def __init__(self, settings: GenerationSettings, outcomes: Iterable[Outcome] = ()) -> None:
+    def __init__(
+        self, settings: GenerationSettings, outcomes: Iterable[Outcome], *, patient: bool
+    ) -> None:
+        """`patient` is for a model whose drafts cost nothing."""
         self._settings = settings
-        self.asked = 0
+        self._patience = _TRIES_WHEN_PATIENT if patient else _TRIES
+        self.asked: Counter[str] = Counter()
         self.categories: Counter[str] = Counter()
         self.drops: Counter[str] = Counter()
         self.failures: Counter[str] = Counter()
@@ -43,7 +47,7 @@ class Tally:
             self.add(outcome)
 
     def add(self, outcome: Outcome) -> None:
-        self.asked += outcome.asked
+        self.asked.update(outcome.asked)
         self.categories.update(outcome.kept)
         self.drops.update(outcome.dropped)
         self.tries[outcome.chunk_id] += 1
@@ -51,7 +55,7 @@ class Tally:
         if outcome.kept:
             self._asked_since_last_kept = 0
             return
-        self._asked_since_last_kept += outcome.asked
+        self._asked_since_last_kept += len(outcome.asked)
         self.fruitless[outcome.chunk_id] += 1
         if outcome.failure:
             self.failures[outcome.failure] += 1
@@ -75,17 +79,16 @@ class Tally:
 
     def room(self, chunk_id: str) -> int:
         """How many more rows this chunk may be asked for."""
-        if chunk_id in self._barren or self.fruitless[chunk_id] >= _FRUITLESS_TRIES:
+        if chunk_id in self._barren or self.fruitless[chunk_id] >= self._patience:
             return 0
         return self._settings.examples_per_chunk - self._kept_from[chunk_id]
 
-    def worth_going_on(self, patient: bool) -> bool:
-        """The attempts are bounded. `patient` is for a model whose drafts cost nothing."""
+    def worth_going_on(self) -> bool:
         if self._settings.count is None:
             return not self.asked
-        allowed = self._settings.count * (_DRAFTS_A_ROW_WHEN_PATIENT if patient else _DRAFTS_A_ROW)
+        allowed = self._settings.count * self._patience
         in_vain = self._asked_since_last_kept >= max(_DRY_SPELL, self._settings.count // 2)
-        return self.is_short and self.asked < allowed + _SPARE_DRAFTS and not in_vain
+        return self.is_short and self.asked.total() < allowed + _SPARE_DRAFTS and not in_vain
 
     def explain(self, chunks: int, askable: int) -> str:
         """`askable` of the `chunks` looked as if they held something to ask about."""

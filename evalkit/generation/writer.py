@@ -18,19 +18,6 @@ class Steering:
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
-    """One request about one chunk: a row for each entry of `categories`."""
-
-    chunk: Chunk
-    categories: tuple[str, ...]
-    language: str | None = None
-    avoid: tuple[str, ...] = ()
-    """The queries already written for this chunk."""
-    sample: int = 0
-    """Differs between requests about one chunk, so that a later one gets a fresh reply."""
-
-
-@dataclass(frozen=True, slots=True)
 class Draft:
     """A row as the model wrote it. An `out_of_context` draft has no answer and no quote."""
 
@@ -41,6 +28,21 @@ class Draft:
     """The words of the chunk that hold the answer."""
     drop_reason: str = ""
     """Set by a writer whose own checks refuse the draft."""
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """One request about one chunk: a row for each entry of `categories`."""
+
+    chunk: Chunk
+    categories: tuple[str, ...]
+    language: str | None = None
+    avoid: tuple[str, ...] = ()
+    """The queries already written for this chunk."""
+    sample: int = 0
+    """Differs between requests about one chunk, so that a later one gets a fresh reply."""
+    earlier: tuple[Draft, ...] = ()
+    """All that was written for this chunk before, kept or dropped."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ def load_outcomes(db: Connection, dataset_id: int) -> list[tuple[int, Outcome]]:
         [dataset_id],
     ).fetchall()
     return [
-        (job_id, Outcome(chunk_id, asked, tuple(kept), tuple(dropped), failure))
+        (job_id, Outcome(chunk_id, tuple(asked), tuple(kept), tuple(dropped), failure))
         for job_id, chunk_id, asked, kept, dropped, failure in found
     ]
 

@@ -5,7 +5,7 @@ from evalkit.documents.chunking import chunk_document
 from evalkit.generation.embedded_checks import Checks, first_question
 from evalkit.generation.embedded_tasks import in_manner_of, tasks_for
 from evalkit.generation.embedded_writer import EmbeddedWriter
-from evalkit.generation.writer import Brief, Steering
+from evalkit.generation.writer import Brief, Draft, Steering
 from evalkit.llm.embedded import EmbeddedModel
 
 HOTELS = "Hotel rooms are repaid up to $180 a night in most cities."
@@ -53,21 +53,32 @@ def test_sound_questions_pass_and_get_their_true_category():
 
 
 def test_each_question_has_its_own_evidence_and_earlier_ones_are_avoided():
-    tasks = tasks_for(Brief(CHUNK, ("broad_summary", *["direct_fact"] * 5)), (), Checks())
+    tasks = tasks_for(Brief(CHUNK, ("broad_summary", *["direct_fact"] * 5)), ())
     assert [task.broad for task in tasks] == [True, False, False, False]
     openings = {task.evidence.text: task.opening for task in tasks[1:]}
     assert openings == {HOTELS: "How much", FLIGHTS: "Can I", CLAIMS: "How long"}
 
-    later = Brief(CHUNK, ("broad_summary",) * 3, avoid=("hotel rooms?", "expense claims?"))
-    assert [task.evidence.text for task in tasks_for(later, (), Checks())] == [FLIGHTS]
+    quotes = (f"{HOTELS} {FLIGHTS} {CLAIMS}", HOTELS, CLAIMS[:50])
+    earlier = tuple(Draft("direct_fact", "?", quote=quote) for quote in quotes)
+    later = Brief(CHUNK, ("broad_summary",) * 3, earlier=earlier)
+    assert [task.evidence.text for task in tasks_for(later, ())] == [FLIGHTS]
+
+
+def test_a_dropped_section_is_tried_once_more_with_another_opening():
+    failed = Draft("broad_summary", "?", quote=f"{HOTELS} {FLIGHTS} {CLAIMS}", drop_reason="Vague.")
+    tasks = [
+        tasks_for(Brief(CHUNK, ("paraphrase",), earlier=(failed,) * n), ())[0] for n in range(3)
+    ]
+    assert [(task.broad, task.opening) for task in tasks[:2]] == [(True, ""), (True, "How")]
+    assert not tasks[2].broad
 
 
 def test_examples_set_the_opening_the_kind_and_the_manner():
     brief = Brief(CHUNK, ("broad_summary",))
-    assert tasks_for(brief, ["how do i reset my vpn"], Checks())[0].opening == "How do I"
-    assert tasks_for(brief, ["vpn reset"], Checks())[0].category == "keyword_search"
-    assert not tasks_for(brief, ["Can we work from home?"], Checks())[0].broad
-    [timed] = tasks_for(brief, ["how long is the wait"], Checks())
+    assert tasks_for(brief, ["how do i reset my vpn"])[0].opening == "How do I"
+    assert tasks_for(brief, ["vpn reset"])[0].category == "keyword_search"
+    assert not tasks_for(brief, ["Can we work from home?"])[0].broad
+    [timed] = tasks_for(brief, ["how long is the wait"])
     assert (timed.opening, timed.evidence.text) == ("How long", CLAIMS)
     assert in_manner_of("how do i reset my vpn", "How do I claim?") == "how do i claim"
 

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from evalkit.documents.chunking import chunk_document
 from evalkit.documents.document import SourceDocument
-from evalkit.generation.statements import readable, section, statements, topic_of
+from evalkit.generation.statements import readable, sections, statements, topic_at, topic_of
 
 CLAIM = "Claims must be sent to the finance team within 30 days of the trip."
 RULES = (
@@ -57,13 +57,20 @@ def test_a_ready_made_chunk_has_its_title_for_a_topic_and_not_its_source():
 
 def test_a_section_needs_several_sentences_that_say_something():
     found = chunk(f"# Costs\n\n{RULES}")
-    assert section(found).text == found.text[section(found).start : section(found).end] == RULES
-    assert section(chunk(CLAIM)) is None
+    [section] = sections(found)
+    assert section.text == found.text[section.start : section.end] == RULES
+    assert sections(chunk(CLAIM)) == []
+
+
+def test_each_short_section_of_a_chunk_is_asked_about_under_its_own_heading():
+    found = chunk(f"# Travel costs\n\n## Claims\n\n{RULES}\n\n## Hotels\n\n{RULES} {CLAIM}")
+    topics = [topic_at(found, section) for section in sections(found)]
+    assert topics == ["travel costs: Hotels", "travel costs: Claims"]
 
 
 @given(st.lists(st.sampled_from([CLAIM, RULES, *"\n|#*[]()`-. ", "\n\n", "```", "{%", "It is "])))
 def test_any_text_gives_spans_that_lie_in_the_chunk(pieces):
     found = chunk(CLAIM + "".join(pieces))
-    for statement in [*statements(found), *filter(None, [section(found)])]:
+    for statement in [*statements(found), *sections(found)]:
         assert 0 <= statement.start < statement.end <= len(found.text)
         assert readable(found.text[statement.start : statement.end])

@@ -8,10 +8,13 @@ import pytest
 
 from evalkit import SourceDocument
 from evalkit.errors import ConflictError, InputError, ReadOnlyError, StopError
+from evalkit.generation.tally import Outcome
 from evalkit.llm.choice import choose
 from evalkit.llm.endpoint import keys_for
+from evalkit.store import migrate
 from evalkit.store.corpora import add_documents
 from evalkit.store.datasets import find_dataset
+from evalkit.store.generation import load_outcomes
 from evalkit.store.rows import ALL_STATUSES, load_rows
 from evalkit.workspace import generation, jobs, models
 from evalkit.workspace.folder import OpenWorkspace
@@ -263,3 +266,14 @@ def test_the_embedded_model_warns_of_another_language_before_it_starts(ws):
     assert "drafts" in expected.caveat
     assert "These documents are in German" in expected.caveat
     assert expected.estimate.usage.cost == 0
+
+
+def test_a_workspace_of_format_8_keeps_what_its_jobs_asked_for(tmp_path, monkeypatch):
+    home = tmp_path / "old"
+    early = {number: sql for number, sql in migrate.migrations().items() if number <= 8}
+    with monkeypatch.context() as patch:
+        patch.setattr(migrate, "migrations", lambda: early)
+        with OpenWorkspace(home) as old, old.write() as db:
+            db.execute("INSERT INTO generation_outcomes VALUES (1, 2, 'c', 3, ['k'], ['d'], '')")
+    with OpenWorkspace(home) as ws, ws.read() as db:
+        assert load_outcomes(db, 1) == [(2, Outcome("c", ("", "", ""), ("k",), ("d",)))]
