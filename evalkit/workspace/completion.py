@@ -88,34 +88,37 @@ def status(ws: OpenWorkspace, dataset: str, runs: Sequence[Run]) -> Status:
         current = {run.id: run.revision for run in list_runs(db, found.id)}
         corpus = found.corpus_id and corpora.get(ws, found.corpus_id).version
         key = ws.stamp, found, corpus, tuple((run.id, current.get(run.id)) for run in runs)
-        known = _statuses.fetch(key, lambda: _status(db, pooled(ws, runs)))
         automatic = get_setting(db, _switch(found.id)) is None
         newest = next(iter(jobs.recent(ws, [CompleteWork.kind], f"dataset:{found.name}")), None)
+    known = _statuses.fetch(key, lambda: _status(ws, pooled(ws, runs)))
     job = newest if newest and newest.state != "done" else None
     return replace(known, by_default=known.by_default and automatic, job=job)
 
 
-def _status(db: Connection, found: Pooled) -> Status:
+def _status(ws: OpenWorkspace, found: Pooled) -> Status:
     revision, rows = found.revision, found.rows()
     language = language_of([chunk.text for chunk in found.passages])
     queries = revision.texts.to_pylist()
     # A few keywords are too little to tell a language from.
     if language in (None, CROSS_ENCODER.language) and sum(map(len, queries)) >= _TELLING_LENGTH:
         language = language_of(queries) or language
+    with ws.read() as db:
+        judges = judges_of(db, revision.dataset.id)
     return Status(
         by_default=bool(rows.any()),
         unjudged=len(found.open(rows)) if rows.any() else 0,
         language=language,
         relative_to_pool=int((rows & ~revision.labelled(own=True)).sum()),
         imported_rows=int(found.imported.sum()),
-        judges=judges_of(db, revision.dataset.id),
+        judges=judges,
     )
 
 
 def needs_completion(ws: OpenWorkspace, runs: Sequence[Run]) -> bool:
     """Whether to start the embedded judge now that these runs are made."""
     with ws.read() as db:
-        return status(ws, dataset_by_id(db, runs[0].dataset_id).name, runs).due
+        dataset = dataset_by_id(db, runs[0].dataset_id).name
+    return status(ws, dataset, runs).due
 
 
 def set_automatic(ws: OpenWorkspace, dataset: str, on: bool) -> None:

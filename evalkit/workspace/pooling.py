@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -126,21 +126,22 @@ def pooled(ws: OpenWorkspace, runs: Sequence[Run], depth: int = DEPTH) -> Pooled
         revision = current_revision(ws, runs[0].dataset_id, pooled=True)
         corpus_id = revision.dataset.corpus_id
         version = None if corpus_id is None else corpora.get(ws, corpus_id).version
-        key = ws.stamp, corpus_id, version
-        passages = _passages_of(ws, corpus_id, version)
+    key = ws.stamp, corpus_id, version
+    passages = _passages_of(ws, corpus_id, version)
 
-        def top(run: Run) -> Top:
-            searched = _passages_of(ws, run.corpus_id, run.corpus_version).results
-            return _tops.fetch(
-                (key, run.id, run.revision, depth),
-                lambda: top_of(load_rankings(db, run.id), searched, passages, depth),
-            )
+    def top(run: Run) -> Top:
+        with ws.read() as db:
+            rankings = load_rankings(db, run.id)
+        searched = _passages_of(ws, run.corpus_id, run.corpus_version).results
+        return top_of(rankings, searched, passages, depth)
 
-        versions = tuple((run.id, run.revision) for run in runs)
-        pool = _pools.fetch(
-            (key, versions, depth, hash(tuple(revision.texts.to_pylist()))),
-            lambda: Pool([top(run) for run in runs], revision.texts, passages),
-        )
+    def pool_of_tops() -> Pool:
+        tops = [_tops.fetch((key, run.id, run.revision, depth), partial(top, run)) for run in runs]
+        return Pool(tops, revision.texts, passages)
+
+    versions = tuple((run.id, run.revision) for run in runs)
+    queries = hash(tuple(revision.texts.to_pylist()))
+    pool = _pools.fetch((key, versions, depth, queries), pool_of_tops)
     return Pooled(revision, pool, _chunks(ws, corpus_id, version))
 
 
