@@ -137,11 +137,14 @@ class Workspace(OpenWorkspace):
         candidate: str,
         metrics: Metrics = None,
         *,
-        floors: Mapping[str, float] | None = None,
+        floors: Mapping[str, float] | float | None = None,
         tolerance: float = 0.0,
         **labelling: Unpack[Labelling],
     ) -> GateResult:
-        """True unless the candidate really regressed, missed a floor or could not be judged."""
+        """True unless the candidate really regressed, missed a floor or could not be judged.
+
+        `floors` are by metric, or one score for the first metric.
+        """
         wanted = _listed(metrics)
         return gate.gate(
             self, baseline, candidate, wanted, floors=floors, tolerance=tolerance, **labelling

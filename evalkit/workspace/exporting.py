@@ -86,7 +86,7 @@ def _exportable(ws: OpenWorkspace, dataset: str, format: Format, rows: str) -> E
         corpus = corpus_by_id(db, found.corpus_id) if found.corpus_id else None
     if not loaded:
         which = "" if rows == "all" else f"{rows} "
-        raise InputError(f"The dataset '{dataset}' has no {which}rows to export.")
+        raise InputError(f"The dataset '{dataset}' has no {which}rows.")
     if corpus is None:
         return Exportable(dataset, loaded, (), ())
     documents = corpora.documents(ws, corpus, corpus.version)

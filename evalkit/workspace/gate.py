@@ -100,16 +100,19 @@ def gate(
     candidate: str,
     metrics: Sequence[Metric | str] | None = None,
     *,
-    floors: Mapping[str, float] | None = None,
+    floors: Mapping[str, float] | float | None = None,
     tolerance: float = 0.0,
     **labelling: Unpack[Labelling],
 ) -> GateResult:
     """Check the metrics, and those that have a floor. A real drop up to `tolerance` passes."""
+    checked = parse_metrics(metrics or METRIC)
+    if isinstance(floors, int | float):
+        floors = {checked[0].name: floors}
     least = {parse_metric(name).name: floor for name, floor in (floors or {}).items()}
     for what, number in [("tolerance", tolerance), *(("floor", floor) for floor in least.values())]:
         if not 0 <= number <= 1:
             raise InputError(f"A {what} is a score from 0 to 1, not {number}.")
-    wanted = parse_metrics([*parse_metrics(metrics or METRIC), *least])
+    wanted = parse_metrics([*checked, *least])
     comparison = after_completion(ws, [baseline, candidate], wanted, **labelling)
 
     standings = [comparison.on(metric) for metric in wanted]

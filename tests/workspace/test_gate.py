@@ -42,6 +42,7 @@ def test_a_real_drop_within_the_tolerance_passes(ws, contest):
 def test_a_missed_floor_fails_even_with_no_change(ws, contest):
     contest.run("branch", [1, 2])
     assert gate(ws, "main", "branch", floors={"MRR@10": 0.75}).passed
+    assert not gate(ws, "main", "branch", ["mrr@10"], floors=0.76).passed
     result = gate(ws, "main", "branch", floors={"mrr@10": 0.76})
     assert (result.exit_code, result.reasons) == (1, ["mrr@10 is 0.750, below its floor of 0.76."])
 

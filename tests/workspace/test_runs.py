@@ -337,3 +337,8 @@ def test_an_unfinished_runs_retriever_keeps_its_address_until_the_run_is_done(ws
     Flaky.down = False
     run_retrievers(ws, "desks", kept(), name="v1")
     assert [job.state for job in jobs.recent(ws)] == ["done"]
+
+
+def test_one_chunk_size_or_embedder_needs_no_list(ws, standin):
+    (made,) = run_retrievers(ws, "desks", "dense", chunk_sizes=300, embedders=EMBEDDINGS)
+    assert (made.run.chunking.size, EMBEDDINGS in made.run.retriever) == (300, True)
