@@ -9,14 +9,15 @@ from evalkit.ui.sample import sample_note
 from evalkit.workspace.comparison import as_it_stands, require_rows
 from evalkit.workspace.run_scores import runs_of
 
-ws = shell.page("Compare", "See which run wins, by how much, and on which queries.")
+heading = st.container(horizontal=True, vertical_alignment="bottom")
+with heading:
+    ws = shell.page("Compare", "See which run wins, by how much, and on which queries.")
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     dataset = pickers.pick_dataset(ws)
 if dataset is None:
     shell.empty_state("There is nothing to compare yet.", home="Load the sample, or add documents")
-    st.stop()
 
 available = runs_of(ws, dataset)[::-1]
 with controls:
@@ -43,8 +44,7 @@ if not comparison.standings.rows:
         )
     require_rows(comparison)
 
-with controls:
-    st.space("stretch")
+with heading:
     report_button(comparison)
 verdict_panel(comparison)
 with st.container():
@@ -54,7 +54,7 @@ views = {"Differences": charts.differences_view, "Queries": queries_view} if len
 views |= {
     "Slices": charts.slices_view,
     "Cut-offs": charts.cut_offs_view,
-    "Speed": charts.latency_view,
+    "Speed": charts.speed_view,
     "History": charts.history_view,
     "All figures": charts.figures_view,
 }

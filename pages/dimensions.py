@@ -11,7 +11,7 @@ from evalkit.ui.jobs import jobs_panel
 from evalkit.workspace import synthesis
 from evalkit.workspace.dimensions import definitions, queries
 
-ws = shell.page("Dimensions", "Describe the space of your users' queries, and cover it.")
+ws = shell.page("Dimensions", "Describe how your users' queries differ, and cover it all.")
 
 names = definitions.names(ws)
 if not names:

@@ -5,15 +5,17 @@ from evalkit.ui.documents.chunks import borders_view, chunking_panel
 from evalkit.ui.documents.files import delete_dialog, file_list
 from evalkit.ui.documents.upload import awaited_corpus, problems_panel, upload_form
 from evalkit.ui.jobs import jobs_panel
+from evalkit.ui.sample import sample_button
 
 ws = shell.page("Documents", "Add your files, and see how they were read and chunked.")
 awaited = awaited_corpus(ws)
+new = st.query_params.pop("add", None) == "corpus"
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     corpus = pickers.pick_corpus(ws)
     if corpus and not ws.read_only:
-        if st.button("Add documents", icon=":material/add:"):
-            st.dialog("Add documents", width="medium")(upload_form)(ws, corpus)
+        if corpus.document_count and (st.button("Add documents", icon=":material/add:") or new):
+            st.dialog("Add documents", width="medium")(upload_form)(ws, None if new else corpus)
         if st.button("Delete corpus", icon=":material/delete:", type="tertiary"):
             delete_dialog(ws, corpus)
     if corpus and corpus.document_count:
@@ -32,7 +34,9 @@ if corpus is None or not corpus.document_count:
         with st.container(border=True):
             st.subheader("Start with your documents", anchor=False)
             upload_form(ws, corpus)
-        shell.link("home", "No files at hand? Load the sample")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("No files at hand?", width="content")
+            sample_button(ws, primary=False)
     st.stop()
 
 config = chunking_panel(ws, corpus)

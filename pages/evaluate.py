@@ -17,7 +17,6 @@ if dataset is None:
         generate="Generate queries from documents",
         curate="Import queries",
     )
-    st.stop()
 
 if not ws.read_only:
     choose_and_run(ws, dataset)

@@ -5,7 +5,7 @@ from evalkit.ui import shell
 from evalkit.ui.generate import form, rows
 from evalkit.ui.jobs import jobs_panel, watch
 from evalkit.ui.models import model_badge, working
-from evalkit.ui.pickers import pick_corpus
+from evalkit.ui.pickers import pick_corpus, select
 from evalkit.workspace import generation
 from evalkit.workspace.models import chosen_model
 
@@ -20,7 +20,6 @@ if corpus is None:
         documents="Upload documents",
         dimensions="Start from dimensions instead",
     )
-    st.stop()
 datasets = generation.datasets_of(ws, corpus)
 with choices:
     dataset = form.dataset_name(corpus, datasets)
@@ -49,7 +48,9 @@ with request_area, shell.errors_shown():
         st.info(expected.caveat, icon=":material/info:")
     if wants_rows:
         st.session_state.pop("generate_preview", None)
-        watch(generation.start(ws, params, cap))
+        job_id = generation.start(ws, params, cap)
+        select("dataset", dataset)
+        watch(job_id)
     if wants_preview:
         with working("Writing the first rows") as progress:
             st.session_state.generate_preview = (

@@ -122,6 +122,24 @@ def settle(page):
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
 
 
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
+    settle(page)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def type_in(page, field, text):
+    """Fill in a field, given as a locator or by its label, and leave it."""
+    box = page.get_by_label(field, exact=True).first if isinstance(field, str) else field
+    box.fill(text)
+    box.blur()
+    settle(page)
+
+
 def choose(page, label, option):
     """Pick an option of the select box with this label."""
     page.get_by_role("combobox", name=label).click()
@@ -140,10 +158,10 @@ def go_to(page, name):
 
 
 def tour(page):
-    """Stop at every page and each of its tabs, with all unfolded, and give the stop's name."""
+    """Stop at every page and each of its tabs or steps, with all unfolded, and name the stop."""
     for name in PAGES:
         go_to(page, name)
-        steps = page.locator('[role=tab], .st-key-step [role="radio"]')
+        steps = page.locator('[role=tab], .stElementContainer[class*="st-key-step_"] button')
         for number in range(max(steps.count(), 1)):
             if number:
                 steps.nth(number).click()

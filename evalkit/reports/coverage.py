@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from evalkit import wording
 from evalkit.dimensions.tuples import Coverage
-from evalkit.reports.style import DIVERGING, label, styled
+from evalkit.reports.style import DIVERGING, inked, label, styled
 
 _ROW_HEIGHT = 21
 _AXIS_HEIGHT = 130
@@ -28,6 +28,7 @@ def coverage_figure(coverage: Coverage, fields: Sequence[str]) -> go.Figure:
         text=marks,
         hovertext=hovers,
         texttemplate="%{text}" if len(rows) * len(columns) <= _MOST_NUMBERED else None,
+        textfont={"size": 11},
         hovertemplate="%{hovertext}<extra></extra>",
         hoverongaps=False,
         colorscale=DIVERGING,
@@ -75,7 +76,7 @@ def _cell(
         return None, "", ""
     named = "<br>".join(label(f"{name}: {value}", 80) for name, value in pair)
     if not coverage.possible[row, column]:
-        return 0, "–", f"{named}<br>Excluded by the rules"
+        return 0, inked("–"), f"{named}<br>Excluded by the rules"
     count = int(coverage.counts[row, column])
     shade = 0.25 + 0.6 * count / most if count else -0.6
-    return shade, str(count), f"{named}<br>{wording.count(count, 'tuple')}"
+    return shade, inked(str(count)), f"{named}<br>{wording.count(count, 'tuple')}"

@@ -36,7 +36,7 @@ def counts_figure(counts: Mapping[str, int], thin: Collection[str] = ()) -> go.F
     )
 
 
-def coverage_figure(covered: int, missed: int) -> go.Figure:
+def documents_figure(covered: int, missed: int) -> go.Figure:
     parts = (("covered", covered, ACCENT), ("missed", missed, _THIN))
     bars = [
         go.Bar(x=[count], text=f"{count:,} {name}", marker_color=colour, orientation="h")

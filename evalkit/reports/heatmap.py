@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import plotly.graph_objects as go
 
 from evalkit.evaluation.comparison import Slice
-from evalkit.reports.style import CLEAR, SEQUENTIAL, label, styled
+from evalkit.reports.style import CLEAR, SEQUENTIAL, inked, label, styled
 from evalkit.wording import count
 from evalkit.workspace.comparison import Comparison
 from evalkit.workspace.verdict import interval, score
@@ -48,7 +48,7 @@ def slices_figure(comparison: Comparison, slices: Sequence[Slice]) -> go.Figure:
         textfont={"size": 14 if len(order) <= 8 else 11},
         x=[column for column, *_ in cells],
         y=[middle for _, middle, *_ in cells],
-        text=[_figure(each, run) for *_, each, run in cells],
+        text=[inked(_figure(each, run)) for *_, each, run in cells],
         hovertext=[
             f"<b>{label(comparison.runs[run].name)}</b> on {label(each.name, 80)}<br>"
             f"{score(each.means[run].value)} (likely {interval(each.means[run])})"

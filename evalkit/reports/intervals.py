@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from evalkit.evaluation.comparison import Outcome
 from evalkit.evaluation.statistics import Estimate
-from evalkit.reports.style import GRID, MUTED, label, run_style, styled
+from evalkit.reports.style import GRID, MUTED, inked, label, run_style, styled
 from evalkit.store.runs import Run
 from evalkit.wording import count
 from evalkit.workspace.comparison import Comparison
@@ -104,7 +104,7 @@ def _forest(
         x=[each.high - each.low for each in estimates],
         y=lines,
         width=0.3,
-        marker={"color": colours, "opacity": 0.4, "cornerradius": 6},
+        marker={"color": colours, "opacity": 0.5, "cornerradius": 6},
         hoverinfo="skip",
     )
     means = go.Scatter(
@@ -143,7 +143,7 @@ def _lines(texts: Sequence[str]) -> dict[str, object]:
     return {
         "tickmode": "array",
         "tickvals": list(range(len(texts))),
-        "ticktext": list(texts),
+        "ticktext": list(map(inked, texts)),
         "tickfont": {"size": 14},
         "ticklabelstandoff": 8,
         "range": [len(texts) - 0.5, -0.5],

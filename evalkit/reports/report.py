@@ -11,9 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from evalkit.errors import InputError
-from evalkit.evaluation.comparison import THIN
 from evalkit.metrics import Metric
-from evalkit.reports import heatmap, intervals, style, tables, trends
+from evalkit.reports import captions, heatmap, intervals, style, tables, trends
 from evalkit.workspace import caveats, examples
 from evalkit.workspace.comparison import (
     METRIC,
@@ -91,7 +90,7 @@ def _content(comparison: Comparison, baseline: int) -> dict[str, Any]:
             for name, largest, total in slices
             if total > 1 and not largest[0].thin
         ],
-        "thin": THIN,
+        "captions": captions,
         "cut_offs": trends.cut_offs_figure(comparison),
         "latency": trends.latency_figure(comparison) if several else None,
         "scores": scores,

@@ -60,6 +60,11 @@ def label(text: str, width: int | None = None) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
+def inked(text: str) -> str:
+    """In the page's own text colour, which stands out more than the grey of a chart's labels."""
+    return f'<span style="color:currentColor;fill-opacity:1">{text}</span>' if text else ""
+
+
 def styled(figure: go.Figure, *, height: int = 320, legend: bool = False) -> go.Figure:
     """Give a figure the shared layout. Its text takes the colour of the page that shows it."""
     axis = {"automargin": True, "fixedrange": True, "gridcolor": GRID, "zerolinecolor": GRID}

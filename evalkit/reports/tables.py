@@ -17,7 +17,7 @@ from evalkit.workspace.verdict import (
 
 Table = dict[str, list[str]]
 
-_SEPARATION = "Spots no answer"
+SPOTS_NO_ANSWER = "Spots no answer"
 
 
 def scores_table(comparison: Comparison) -> tuple[Table, dict[str, str]]:
@@ -32,8 +32,8 @@ def scores_table(comparison: Comparison) -> tuple[Table, dict[str, str]]:
         meanings[title] = each.explanation
     separation = [comparison.scores.separation[run] for run in order]
     if any(value is not None for value in separation):
-        table[_SEPARATION] = ["–" if value is None else f"{value:.2f}" for value in separation]
-        meanings[_SEPARATION] = SEPARATION
+        table[SPOTS_NO_ANSWER] = ["–" if value is None else f"{value:.2f}" for value in separation]
+        meanings[SPOTS_NO_ANSWER] = SEPARATION
     return table, meanings
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import accumulate
+from math import log10
 from typing import Any
 
 import plotly.graph_objects as go
@@ -16,6 +17,7 @@ from evalkit.workspace.verdict import family_title, interval, latency, metric_ti
 
 _HEIGHT = 380
 _MOST_WITH_WHISKERS = 4
+_ROOM = 4
 
 
 def cut_offs_figure(comparison: Comparison) -> go.Figure:
@@ -50,8 +52,11 @@ def latency_figure(comparison: Comparison) -> go.Figure | None:
     layout = {
         "xaxis": {
             "type": "log",
+            # With room to spare, so that a trifling difference does not fill the chart.
+            "range": [log10(times[0] / _ROOM), log10(times[-1] * _ROOM)],
             "dtick": "D2",
             "minorloglabels": "complete",
+            "tickfont": {"size": 15},
             "title": {"text": "Median time for a query, in milliseconds"},
             "showgrid": True,
         },

@@ -36,7 +36,7 @@ def ways_to_start(ws: OpenWorkspace, *, first_visit: bool) -> None:
             "Upload PDFs, Office files, web pages or Markdown, "
             "and have test queries written from them.",
         )
-        shell.link("documents", "Upload documents")
+        shell.link("documents", "Upload documents", {"add": "corpus"})
     with dimensions:
         _card(
             "Start from your users",
@@ -50,7 +50,7 @@ def ways_to_start(ws: OpenWorkspace, *, first_visit: bool) -> None:
 
 def the_way_through() -> None:
     for number, (column, step) in enumerate(zip(st.columns(len(_STEPS)), _STEPS, strict=True), 1):
-        column.markdown(f":primary-badge[{number}] **{step}**  \n:gray[{_STEPS[step]}]")
+        column.markdown(f":gray-badge[{number}] **{step}**  \n:gray[{_STEPS[step]}]")
 
 
 def work_so_far(ws: OpenWorkspace, found: Overview) -> None:

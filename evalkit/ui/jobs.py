@@ -44,7 +44,7 @@ def jobs_panel(
                 _running(ws, job, live)
             elif job.state != "done":
                 _unfinished(ws, job)
-            elif job is ended:
+            elif job is ended and _ended_here(job):
                 _done(ws, job)
 
     panel()
@@ -72,6 +72,12 @@ def cap_input(
     return typed
 
 
+def _ended_here(job: Job) -> bool:
+    """How a job ended is told on the first page that sees it, and is no news on the others."""
+    page = st.session_state.page_title
+    return bool(st.session_state.setdefault(f"ending_{job.id}", page) == page)
+
+
 def _running(ws: OpenWorkspace, job: Job, live: Callable[[Job], None] | None) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -87,12 +93,16 @@ def _running(ws: OpenWorkspace, job: Job, live: Callable[[Job], None] | None) ->
 
 
 def _unfinished(ws: OpenWorkspace, job: Job) -> None:
-    with st.container(border=True):
-        st.markdown(f"**{literal(job.title)}** &nbsp; :gray[{literal(jobs.status_line(job))}]")
-        st.warning(literal(_ENDINGS.get(job.state, job.message)), icon=":material/pause_circle:")
+    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(
+            f":orange-badge[:material/pause_circle: Stopped] **{literal(job.title)}** &nbsp; "
+            f":gray[{literal(jobs.status_line(job))}]  \n"
+            f"{literal(_ENDINGS.get(job.state, job.message))}",
+            width="stretch",
+        )
         if ws.read_only:
             return
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
             cap = job.max_cost
             if cap is not None:
                 cap = cap_input(cap=cap, key=f"cap_job_{job.id}", width=170)

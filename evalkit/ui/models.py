@@ -8,10 +8,14 @@ import streamlit as st
 from evalkit.errors import EvalkitError
 from evalkit.llm.choice import ModelChoice
 from evalkit.llm.embedded import Progress
-from evalkit.llm.endpoint import Endpoint, find_endpoint
+from evalkit.llm.endpoint import find_endpoint
+from evalkit.ui import shell
+from evalkit.ui.keys import key_prompt
 from evalkit.ui.text import literal
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.models import chosen_model
+
+_MODELS_TAB = {"part": "Models"}
 
 
 def model_badge(ws: OpenWorkspace, choice: ModelChoice | None = None, key: str = "model") -> bool:
@@ -24,7 +28,7 @@ def model_badge(ws: OpenWorkspace, choice: ModelChoice | None = None, key: str =
         endpoint = None if choice.is_local else find_endpoint(choice, ws.keys)
     except EvalkitError as error:
         st.warning(literal(error), icon=":material/warning:")
-        st.page_link("pages/settings.py", label="Open Settings", icon=":material/settings:")
+        shell.link("settings", "Choose a model in Settings", _MODELS_TAB)
         return False
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
         name = "local: embedded, free" if endpoint is None else choice.name
@@ -32,31 +36,11 @@ def model_badge(ws: OpenWorkspace, choice: ModelChoice | None = None, key: str =
             name += f" at {endpoint.url}"
         st.caption(f":material/smart_toy: {literal(name)}", width="content")
         if not ws.read_only:
-            st.page_link("pages/settings.py", label=":small[Change]")
+            st.page_link("pages/settings.py", label=":small[Change]", query_params=_MODELS_TAB)
     if endpoint and endpoint.lacks_key and not ws.read_only:
         key_prompt(ws, endpoint, key)
         return False
     return not ws.read_only
-
-
-def key_prompt(ws: OpenWorkspace, endpoint: Endpoint, key: str) -> None:
-    """Take a key for this address alone. The field is emptied, so no other address can get it."""
-    field = f"key_{key}_{endpoint.key_name}"
-
-    def keep() -> None:
-        if typed := st.session_state[field].strip():
-            ws.keys[endpoint.key_name] = typed
-        st.session_state[field] = ""
-
-    st.text_input(
-        f"API key for {literal(endpoint.url)}",
-        type="password",
-        key=field,
-        on_change=keep,
-        autocomplete="off",
-        placeholder="Paste a key and press Enter",
-        help="It is yours alone: held in memory for this browser tab, and never saved.",
-    )
 
 
 @contextmanager

@@ -25,17 +25,15 @@ def sample_note(ws: OpenWorkspace, dataset: Dataset) -> None:
     found = sample.find(ws)
     if found is None or found.id != dataset.id:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.caption(
             "This is the sample: an invented company's handbook. A model wrote its pages, queries "
             "and labels. The scores were computed on this machine.",
-            width=520,
         )
         if ws.read_only:
             return
-        st.space("stretch")
         if not jobs.running(ws, ["run"]) and (setups := sample.dense_setups(ws, dataset)):
             size = "" if is_downloaded(EMBEDDER) else f" ({EMBEDDER.megabytes} MB download)"
             if st.button(f"Add search by meaning{size}", icon=":material/add:"):
                 watch(start_runs(ws, dataset, setups))
-        shell.link("documents", "Do this with your own files")
+        shell.link("documents", "Do this with your own files", {"add": "corpus"})

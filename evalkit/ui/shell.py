@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
@@ -47,9 +47,15 @@ def remembered(name: str, key: object, make: Callable[[], T]) -> T:
     return result
 
 
+def kept(key: str) -> dict[str, Any]:
+    """The arguments of a field that keeps its value while the visitor is on another page."""
+    return {"key": key, "persist_state": "session"}
+
+
 def page(title: str, purpose: str) -> OpenWorkspace:
     """Open a page with its title and what it is for, and give the workspace."""
     ws = workspace()
+    st.session_state.page_title = title
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, anchor=False, width="content")
         st.caption(purpose)
@@ -64,7 +70,7 @@ def link(name: str, label: str, query: Mapping[str, str | list[str]] | None = No
     st.page_link(f"pages/{name}.py", label=label, icon=icon, query_params=query)
 
 
-def empty_state(message: str, **next_steps: str) -> None:
+def empty_state(message: str, **next_steps: str) -> NoReturn:
     """Say what is missing, link to the pages that mend it, and end the page.
 
     For example `empty_state("No documents yet.", documents="Upload documents")`.

@@ -5,16 +5,11 @@ from playwright.sync_api import expect
 
 from evalkit.store.database import value
 from tests.contest import HOSTILE, Contest
-from tests.dashboard import choose, settle
+from tests.dashboard import choose, go_to, open_tab, settle
 
 
 def scores(page):
     return page.locator(".st-key-leaderboard .y2tick").all_text_contents()
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
 
 
 def open_report(page, visitor, path):
@@ -55,7 +50,7 @@ def test_from_a_sweep_to_the_verdict_a_corrected_label_and_the_report(
     before = scores(page)
     assert len(before) == 3
 
-    tab(page, "Queries")
+    open_tab(page, "Queries")
     query = page.get_by_role("heading", name=re.compile(r"Where does team\d+ sit")).inner_text()
     side = page.locator(".st-key-side_0")
     expect(side.locator("mark")).to_contain_text("sits at desk")
@@ -82,6 +77,8 @@ def test_from_a_sweep_to_the_verdict_a_corrected_label_and_the_report(
     page.get_by_role("radio", name="Completed labels").click()
     page.get_by_role("link", name="Review the labels that matter most").click()
     expect(page.get_by_role("tab", name="Labels", selected=True)).to_be_visible()
+    go_to(page, "Compare")
+    expect(verdict.locator(".xtitle")).to_contain_text("nDCG@5")
 
 
 def test_a_language_model_is_offered_with_its_cost_where_the_text_is_not_english(
@@ -117,7 +114,7 @@ def test_every_view_shows_hostile_text_as_text_and_read_only_writes_nothing(
     assert f"“{HOSTILE}” is better" in heading.inner_text().replace("\u2060", "")
     expect(page.locator(".st-key-leaderboard .ytick").last).to_have_text(short)
 
-    tab(page, "Queries")
+    open_tab(page, "Queries")
     expect(page.get_by_role("heading", name="Where does team2 sit?")).to_be_visible()
     page.locator("[data-testid=stDataFrame] .dvn-scroller").click(position={"x": 100, "y": 88})
     expect(page.get_by_role("heading", name="Where does team5 sit?")).to_be_visible()
@@ -133,9 +130,9 @@ def test_every_view_shows_hostile_text_as_text_and_read_only_writes_nothing(
         ("Speed", "latency"),
         ("History", "history"),
     ):
-        tab(page, name)
+        open_tab(page, name)
         expect(page.locator(f".st-key-{chart}")).to_contain_text(short)
-    tab(page, "All figures")
+    open_tab(page, "All figures")
     expect(page.locator("td").filter(has_text=short).first).to_be_attached()
 
     report = open_report(page, visitor, tmp_path / "report.html")

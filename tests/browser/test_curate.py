@@ -9,7 +9,7 @@ from evalkit.workspace import generation, history
 from evalkit.workspace.curation import Editor
 from evalkit.workspace.flags import refresh_flags
 from evalkit.workspace.review import Sitting
-from tests.dashboard import TIMEOUT_MS, choose, settle
+from tests.dashboard import TIMEOUT_MS, choose, click, settle
 from tests.workspace import stored
 from tests.workspace.curated import PARKING, fact, having, make_lockers, rows
 
@@ -31,11 +31,6 @@ def shows(page, query_id):
 def press(page, key, then):
     page.keyboard.press(key)
     shows(page, then)
-
-
-def click(page, name):
-    page.get_by_role("button", name=name).click()
-    settle(page)
 
 
 def click_cell(page, line, x):

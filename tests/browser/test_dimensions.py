@@ -7,23 +7,12 @@ from evalkit.store.corpora import add_documents
 from evalkit.store.datasets import get_dataset
 from evalkit.store.rows import load_rows
 from evalkit.workspace.models import save_choice
-from tests.dashboard import choose, settle
+from tests.dashboard import choose, click, settle, type_in
 from tests.dimensions.handbook import DOCUMENTS
 from tests.standin import EMBEDDINGS
 
 HOSTILE = "**b** ![i](http://127.0.0.1:9/i.png) <b>$x$</b>"
 LINE = 35
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-    settle(page)
-
-
-def type_in(page, box, text):
-    box.fill(text)
-    box.blur()
-    settle(page)
 
 
 def step(page, name):
@@ -47,14 +36,14 @@ def test_from_fields_to_a_run_with_an_edit_at_each_step(ws, standin, serve, page
         add_documents(db, "handbook", DOCUMENTS)
     save_choice(ws, "embedder", model_choice(EMBEDDINGS))
     page.goto(serve().url("dimensions"))
-    press(page, "Create")
+    click(page, "Create")
 
     type_in(page, page.get_by_role("textbox", name="Field name").nth(1), "role")
     page.locator('[class*="remove_field_3"] button').first.click()
     expect(step(page, "fields")).to_contain_text("Fields · 2")
 
-    press(page, "Next: options")
-    press(page, "Propose options")
+    click(page, "Next: options")
+    click(page, "Propose options")
     topics, roles = page.locator("textarea").nth(0), page.locator("textarea").nth(1)
     expect(topics).to_have_value("laptops\nleave\ntravel")
     expect(page.get_by_text("The options are ready")).to_be_visible()
@@ -62,25 +51,25 @@ def test_from_fields_to_a_run_with_an_edit_at_each_step(ws, standin, serve, page
     type_in(page, roles, f"role 1\n{HOSTILE}")
     expect(step(page, "options")).to_contain_text("Options · 5")
 
-    press(page, "Next: tuples")
+    click(page, "Next: tuples")
     page.get_by_role("combobox", name="Exclude impossible combinations").click()
     for value in ("topic: pensions", "role: role 1"):
         page.get_by_role("option", name=value, exact=True).click()
     page.keyboard.press("Escape")
-    press(page, "Add rule")
-    press(page, "Make tuples")
+    click(page, "Add rule")
+    click(page, "Make tuples")
     expect(page.get_by_text("100% of pairs covered (5 of 5)")).to_be_visible()
     expect(page.locator(".ytick").last).to_contain_text("**b**")
     first = page.get_by_test_id("glide-cell-1-0").text_content()
     set_cell(page, 1, 80, "laptops" if first == "leave" else "leave")
     expect(page.get_by_text("80% of pairs covered")).to_be_visible()
-    press(page, "Cover the rest")
+    click(page, "Cover the rest")
     expect(page.get_by_text("100% of pairs covered")).to_be_visible()
 
-    press(page, "Next: queries")
+    click(page, "Next: queries")
     page.get_by_text("Instructions and goals").click()
     type_in(page, page.get_by_role("textbox", name="Goals, in your own words"), "Ask about limits")
-    press(page, "Write 5 queries")
+    click(page, "Write 5 queries")
     expect(page.get_by_text("The documents have no answer for 1 tuple")).to_be_visible()
     expect(page.get_by_text("goal: limits")).to_have_count(4)
     expect(page.get_by_text("<b>$x$</b>").first).to_be_visible()
@@ -93,11 +82,11 @@ def test_from_fields_to_a_run_with_an_edit_at_each_step(ws, standin, serve, page
 
     type_in(page, page.get_by_role("textbox", name="Instructions"), "Be brief")
     expect(step(page, "queries")).to_contain_text("outdated")
-    press(page, "Write 4 queries")
+    click(page, "Write 4 queries")
     expect(page.get_by_text("Wrote 3 queries.")).to_be_visible()
-    press(page, "Save 4 queries")
+    click(page, "Save 4 queries")
     with page.expect_download() as download:
-        press(page, "Export")
+        click(page, "Export")
     page.get_by_role("link", name="Evaluate retrievers").click()
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.locator(".barlayer .point").first).to_be_visible()
@@ -109,7 +98,8 @@ def test_from_fields_to_a_run_with_an_edit_at_each_step(ws, standin, serve, page
     assert [len(row.evidence) for row in rows] == [1] * 4
 
     page.get_by_role("link", name="Dimensions").first.click()
-    press(page, "New")
+    expect(page.get_by_text("Instructions and goals")).to_be_visible()
+    click(page, "New")
     choose(page, "Start from", "A definition's file")
     upload = {
         "name": "d.yaml",
@@ -117,6 +107,6 @@ def test_from_fields_to_a_run_with_an_edit_at_each_step(ws, standin, serve, page
         "buffer": download.value.path().read_bytes(),
     }
     page.locator("input[type=file]").set_input_files(upload)
-    press(page, "Create")
+    click(page, "Create")
     expect(page).to_have_url(re.compile("definition=dimensions.2"))
     expect(step(page, "tuples")).to_contain_text("Tuples · 5")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from evalkit.workspace import corpora
-from tests.dashboard import settle
+from evalkit.workspace import corpora, sample
+from tests.dashboard import choose, settle
 
 RULE = "Staff book their own flights through the travel desk. "
 HOSTILE = "![x](http://outside.test/x.png) <img src=http://outside.test/y.png> $a$"
@@ -41,6 +41,7 @@ def test_from_an_upload_to_chunks_to_an_empty_workspace(ws, serve, page, tmp_pat
     page.get_by_role("slider", name="Chunk size").press("End")
     expect(page.get_by_text("Chunk 3 ·")).to_have_count(0)
     expect(page.get_by_test_id("stMetricValue").first).to_have_text("2")
+    page.get_by_text("Chart the sizes").click()
     expect(page.locator(".js-plotly-plot")).to_be_visible()
 
     page.get_by_placeholder("Find a file").fill("b [")
@@ -65,3 +66,18 @@ def test_from_an_upload_to_chunks_to_an_empty_workspace(ws, serve, page, tmp_pat
     expect(page.get_by_text("1 document, with every earlier version")).to_be_visible()
     page.get_by_role("button", name="Delete for good").click()
     page.wait_for_url("**corpus=documents**")
+
+
+def test_a_newcomers_own_files_stay_out_of_the_sample(ws, serve, page):
+    sample.load(ws)
+    page.goto(serve().url("compare"))
+    page.get_by_role("link", name="Do this with your own files").click()
+    own = {"name": "a.md", "mimeType": "text/markdown", "buffer": RULE.encode()}
+    page.locator("input[type=file]").set_input_files(own)
+    page.get_by_role("button", name="Read documents").click()
+    expect(page.get_by_text("Read 1 file into 'documents'")).to_be_visible()
+    settle(page)
+
+    choose(page, "Corpus", "sample")
+    page.get_by_role("button", name="Add documents").click()
+    expect(page.get_by_role("textbox", name="Add to corpus")).to_have_value("documents 2")

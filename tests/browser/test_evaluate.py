@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from evalkit.store.runs import list_runs
 from tests import desks
-from tests.dashboard import settle
+from tests.dashboard import click, go_to, settle, type_in
 from tests.endpoint import Endpoint, Reply
 
 KEY = "s3cret-key-value"
@@ -14,11 +14,6 @@ def saved(ws):
         return {run.name: run for run in list_runs(db)}
 
 
-def click(page, name):
-    page.get_by_role("button", name=name).click()
-    settle(page)
-
-
 def run(page):
     page.get_by_role("button", name="Run", exact=True).click()
     settle(page)
@@ -26,13 +21,6 @@ def run(page):
 
 def unfold(page, text):
     page.get_by_text(text).click()
-    settle(page)
-
-
-def type_in(page, label, text):
-    box = page.get_by_role("textbox", name=label, exact=True)
-    box.fill(text)
-    box.blur()
     settle(page)
 
 
@@ -54,6 +42,9 @@ def test_a_sweep_is_charted_and_its_runs_are_named_repeated_and_deleted(ws, serv
     page.get_by_role("combobox", name="Chunk sizes").click()
     page.get_by_role("option", name="250", exact=True).click()
     page.keyboard.press("Escape")
+    expect(page.get_by_text("2 runs of 40 rows")).to_be_visible()
+    go_to(page, "Settings")
+    go_to(page, "Evaluate")
     expect(page.get_by_text("2 runs of 40 rows")).to_be_visible()
     run(page)
     expect(page.locator(".legendtext")).to_have_text(["bm25-250", "bm25-1000"])
@@ -96,7 +87,7 @@ def test_an_endpoint_is_set_up_tested_run_and_its_failures_retried(ws, serve, pa
 
     with Endpoint(respond) as server:
         dashboard = serve()
-        page.goto(dashboard.url("settings"))
+        page.goto(dashboard.url("settings", part="Connections"))
         type_in(page, "Name", "mine")
         page.get_by_placeholder("http://localhost:8000/search").fill(server.url)
         type_in(page, "Headers", "Authorization: Bearer {{secret.KEY}}")

@@ -1,21 +1,18 @@
+import re
+import threading
+
 from playwright.sync_api import expect
 
 from evalkit import SourceDocument
 from evalkit.store.corpora import add_documents
 from tests import standin as faults
-from tests.dashboard import settle
+from tests.dashboard import go_to, settle, type_in
 from tests.generation.corpus import documents
 from tests.standin import KEY, StandIn
+from tests.workspace.curated import make_lockers
 
 HOSTILE = "![x](http://evil.example/x.png) <b>bold</b> $x$"
 TYPED = "sk-typed-0123456789"
-
-
-def fill(page, label, text):
-    field = page.get_by_label(label, exact=True).first
-    field.fill(text)
-    field.press("Tab")
-    settle(page)
 
 
 def test_preview_stop_resume_and_generate_more(ws, standin, serve, page):
@@ -27,9 +24,9 @@ def test_preview_stop_resume_and_generate_more(ws, standin, serve, page):
     with ws.write() as db:
         add_documents(db, "depot", [*documents(8, 4), hostile])
     page.reload()
-    fill(page, "Rows", "12")
+    type_in(page, "Rows", "12")
     page.get_by_text("Steer the queries").click()
-    fill(page, "Instructions", "Write as a driver.")
+    type_in(page, "Instructions", "Write as a driver.")
     expect(page.get_by_text("3 of 3")).to_be_visible()
     assert not standin.requests
 
@@ -53,6 +50,28 @@ def test_preview_stop_resume_and_generate_more(ws, standin, serve, page):
     expect(page.get_by_role("link", name="Review the rows")).to_be_visible()
 
 
+def test_a_new_dataset_follows_the_visitor_and_its_jobs_ending_does_not(ws, standin, serve, page):
+    make_lockers(ws, 3)
+    page.goto(serve().url("curate"))
+    settle(page)
+    go_to(page, "Generate")
+    type_in(page, "Rows", "2")
+    released, respond = threading.Event(), standin.responders["GeneratedRows"]
+    standin.responders["GeneratedRows"] = lambda request: released.wait() and respond(request)
+    try:
+        page.get_by_role("button", name="Generate 2 rows").click()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        go_to(page, "")
+    finally:
+        released.set()
+    expect(page.get_by_text("Added 2 rows")).to_be_visible()
+
+    go_to(page, "Curate")
+    expect(page).to_have_url(re.compile("dataset=office.queries"))
+    expect(page.get_by_text("0 of 2 reviewed")).to_be_visible()
+    expect(page.get_by_text("Added 2 rows")).to_have_count(0)
+
+
 def test_a_typed_key_is_one_visitors_and_one_addresses(home, standin, serve, visitor):
     def try_out(page, outcome):
         settle(page)
@@ -62,11 +81,12 @@ def test_a_typed_key_is_one_visitors_and_one_addresses(home, standin, serve, vis
     dashboard, first, second = serve(), visitor(), visitor()
     with StandIn(key=TYPED) as own:
         first.goto(dashboard.url("settings"))
+        expect(first.get_by_role("combobox", name="Provider")).to_have_count(2)
         first.get_by_role("combobox", name="Provider").first.click()
         first.get_by_role("option", name="Another OpenAI-compatible server").click()
         settle(first)
-        fill(first, "Model", "ours")
-        fill(first, "Address", own.url)
+        type_in(first, "Model", "ours")
+        type_in(first, "Address", own.url)
         try_out(first, "refused a call with no key")
         first.locator("input[type=password]").first.fill(TYPED)
         first.keyboard.press("Enter")
@@ -77,7 +97,7 @@ def test_a_typed_key_is_one_visitors_and_one_addresses(home, standin, serve, vis
 
         second.goto(dashboard.url("settings"))
         try_out(second, "refused a call with no key")
-        fill(first, "Address", standin.url)
+        type_in(first, "Address", standin.url)
         expect(first.get_by_text("Using the key that you entered")).to_have_count(0)
         try_out(first, "“Paris”")
 

@@ -96,7 +96,7 @@ def check_every_stop(page):
     for stop in tour(page):
         assert page.evaluate(INTERPRETED) == [], stop
         assert KEY not in page.content(), stop
-        if stop != "settings-0":
+        if not stop.startswith("settings"):
             assert "**zq**" in page.content(), stop
 
 

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from evalkit.evaluation.comparison import THIN
-from evalkit.reports import heatmap, intervals, tables, trends
+from evalkit.reports import captions, heatmap, intervals, tables, trends
 from evalkit.reports.style import CONFIG
 from evalkit.ui.compare.selection import choose, pick_baseline
 from evalkit.workspace.comparison import Comparison
@@ -12,10 +11,7 @@ from evalkit.workspace.comparison import Comparison
 def differences_view(comparison: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         baseline = pick_baseline(comparison)
-        st.caption(
-            "The runs answered the same queries, so a difference is known more closely than either "
-            "score. Where its bar stays clear of zero, it is more than chance."
-        )
+        st.caption(captions.DIFFERENCES)
     figure = intervals.differences_figure(comparison, baseline)
     st.plotly_chart(figure, config=CONFIG, key="differences", alt="Differences from the baseline")
     with st.expander("The tests behind this", key="tests", on_change="rerun") as tests:
@@ -34,27 +30,22 @@ def slices_view(comparison: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         slices, total = comparison.slices(choose("Slice by", "by", comparison.groupings))
         part = f" These are the {len(slices)} largest of {total:,}." if total > len(slices) else ""
-        st.caption(
-            "Stronger blue is a higher score, and each line's highest is in bold. Thin grey lines "
-            f"have under {THIN} queries: too few to conclude anything from.{part}"
-        )
+        st.caption(captions.SLICES + part)
     figure = heatmap.slices_figure(comparison, slices)
     st.plotly_chart(figure, config=CONFIG, key="slices", alt="Each run's score on each slice")
 
 
 def cut_offs_view(comparison: Comparison) -> None:
-    st.caption(
-        "Look at the number that your system passes on. Where lines cross, the order depends on it."
-    )
+    st.caption(captions.CUT_OFFS)
     figure = trends.cut_offs_figure(comparison)
     st.plotly_chart(figure, config=CONFIG, key="cut_offs", alt="Scores at each cut-off")
 
 
-def latency_view(comparison: Comparison) -> None:
+def speed_view(comparison: Comparison) -> None:
     if (figure := trends.latency_figure(comparison)) is None:
         st.caption("None of these runs was timed: a file of results holds no latencies.")
         return
-    st.caption("Up and to the left is better. The times are from the machine that made the runs.")
+    st.caption(captions.SPEED)
     st.plotly_chart(figure, config=CONFIG, key="latency", alt="Scores against median latency")
 
 

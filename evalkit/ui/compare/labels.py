@@ -44,8 +44,11 @@ def label_controls(comparison: Comparison) -> None:
         _switch(comparison.source_only)
     if comparison.ws.read_only or (labels.job and labels.job.state == "running"):
         return
+    title = "Complete the labels"
+    if not (labels.provisional or comparison.awaits_labels):
+        title = "Judge more results" if labels.unjudged else "Judge again"
     offer = st.popover(
-        "Judge again" if labels.judges and not labels.unjudged else "Complete the labels",
+        title,
         type="primary" if labels.provisional else "tertiary",
         key="judge",
         on_change="rerun",
@@ -90,13 +93,12 @@ def _offer(comparison: Comparison) -> None:
         f"A judge reads each run's top {labels.depth} results, so that a good one is not counted "
         "as wrong just because nobody labelled it."
     )
+    needs_llm = not labels.due and (bool(labels.judges) or not labels.judge_knows_language)
     by_llm = (
         st.radio(
             "Judge",
             [_EMBEDDED, _LLM],
-            index=int(bool(labels.judges) or not labels.judge_knows_language)
-            if not labels.due
-            else 0,
+            index=int(needs_llm),
             captions=[
                 "Free, on this machine. English only.",
                 "Any language. Takes over the embedded judge's labels.",
@@ -107,7 +109,7 @@ def _offer(comparison: Comparison) -> None:
     judge = chosen_model(ws, labels.llm_judge if by_llm else LOCAL)
     if by_llm and judge.is_local:
         st.caption("The embedded language model is too small to judge.")
-        shell.link("settings", "Choose a model in Settings")
+        shell.link("settings", "Choose a model in Settings", {"part": "Models"})
         return
     imported = bool(labels.imported_rows) and st.checkbox(
         "Add to imported labels too",

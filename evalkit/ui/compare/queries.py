@@ -24,7 +24,7 @@ def queries_view(comparison: Comparison) -> None:
         with first:
             others = [names[run] for run in comparison.standings.order if run != baseline]
             run = names.index(choose("Run", "run", others))
-        every = matching(comparison, run, baseline, "")
+        every = comparison.standings.head_to_head(run, baseline)
         filled = next((name for name, each in _OUTCOMES.items() if len(every[each])), "Wins")
         outcome = st.segmented_control(
             "Its queries",
@@ -37,7 +37,7 @@ def queries_view(comparison: Comparison) -> None:
         )
         words = st.text_input(
             "Search",
-            placeholder="Words, a category, a document or a dimension",
+            placeholder="Words, category or document",
             key="words",
             bind="query-params",
             on_change=_unpin,
@@ -71,7 +71,7 @@ def _list(comparison: Comparison, columns: Codes, run: int, baseline: int) -> No
         for place, _ in st.session_state[key].selection.cells:
             st.query_params["query"] = ids[place]
 
-    score = st.column_config.NumberColumn(format="%.2f", width=76)
+    score = st.column_config.NumberColumn(format="%.2f", width=72)
     st.dataframe(
         {
             "Query": rows["query_text"].tolist(),
@@ -81,7 +81,7 @@ def _list(comparison: Comparison, columns: Codes, run: int, baseline: int) -> No
         height=213,
         hide_index=True,
         column_config={
-            "Query": st.column_config.TextColumn(width=420),
+            "Query": st.column_config.TextColumn(width=340),
             "Run": score,
             "Baseline": score,
         },

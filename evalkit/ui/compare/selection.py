@@ -37,14 +37,16 @@ def pick_runs(runs: Sequence[Run]) -> list[Run]:
 
 def pick_metric(depth: int) -> Metric:
     """A family, and a cut-off that runs of this depth can bear."""
+    last = st.session_state.get("compared_on", METRIC)
     try:
-        metric = parse_metric(st.query_params.get("metric", METRIC))
+        metric = parse_metric(st.query_params.get("metric", last))
     except InputError:
         metric = parse_metric(METRIC)
     in_characters = metric.family == "budget_recall"
     if not in_characters:
         metric = type(metric)(min(metric.k, depth))
     _to_url("metric", [metric.name])
+    st.session_state.compared_on = metric.name
 
     def changed() -> None:
         family = st.session_state.compare_family
@@ -88,7 +90,7 @@ def choose(label: str, parameter: str, options: Sequence[str]) -> str:
         options,
         key=key,
         on_change=lambda: _to_url(parameter, [st.session_state[key]]),
-        width=260,
+        width=230,
     )
     return chosen
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from evalkit.reports import captions
 from evalkit.reports.intervals import leaderboard_figure
 from evalkit.reports.style import CONFIG
 from evalkit.ui.compare.labels import judge_line, label_controls
@@ -21,7 +22,7 @@ _ICONS: dict[Kind, str] = {
 def verdict_panel(comparison: Comparison) -> None:
     verdict = verdict_of(comparison)
     with st.container(border=True, key="verdict"):
-        words, chart = st.columns([5, 6], gap="large")
+        words, chart = st.columns([5, 6], gap="medium")
         with words:
             st.header(f"{_ICONS[verdict.kind]} {literal(verdict.headline)}", anchor=False)
             st.markdown(
@@ -34,10 +35,7 @@ def verdict_panel(comparison: Comparison) -> None:
                 key="leaderboard",
                 alt="Each run's score with its likely range",
             )
-            st.caption(
-                f"{comparison.metric.explanation} The bars show where each true score likely lies "
-                "(95%). They can overlap even where one run wins steadily, query by query."
-            )
+            st.caption(_legend(comparison))
         if notes := [
             f":orange[:material/warning:] {literal(note)}" for note in caveats(comparison)
         ]:
@@ -45,8 +43,19 @@ def verdict_panel(comparison: Comparison) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             rests_on = f"Same rows and labels for every run ({comparison.basis})."
             st.caption(literal(f"{comparison.scores.counts}. {rests_on}"))
-            label_controls(comparison)
+            with st.container(horizontal=True, vertical_alignment="center", width="content"):
+                label_controls(comparison)
         judge_line(comparison)
+
+
+def _legend(comparison: Comparison) -> str:
+    """What the score is, and what the two runs are that the verdict speaks of."""
+    lines = [f"**Score:** {literal(comparison.metric.explanation)} {captions.LEADERBOARD}"]
+    for place in comparison.standings.order[:2]:
+        run = comparison.runs[place]
+        chunks = f", on chunks of up to {run.chunking.size:,} characters" if run.chunking else ""
+        lines.append(f"**{literal(run.name)}:** {literal(run.retriever)}{chunks}.")
+    return "  \n".join(lines)
 
 
 def report_button(comparison: Comparison) -> None:

@@ -9,11 +9,11 @@ import streamlit as st
 from evalkit import wording
 from evalkit.curation.flags import TITLES
 from evalkit.curation.health import thin_values
-from evalkit.reports.health import counts_figure, coverage_figure, lengths_figure, overlaps_figure
+from evalkit.reports.health import counts_figure, documents_figure, lengths_figure, overlaps_figure
 from evalkit.reports.style import CONFIG
 from evalkit.store.datasets import Dataset
 from evalkit.ui import shell
-from evalkit.ui.jobs import watch
+from evalkit.ui.jobs import cap_input, watch
 from evalkit.ui.models import model_badge
 from evalkit.ui.text import literal
 from evalkit.workspace import generation, health, synthesis
@@ -32,7 +32,7 @@ def health_view(ws: OpenWorkspace, dataset: Dataset) -> None:
         shell.link("generate", "Generate rows", {"dataset": dataset.name})
         return
     statuses = ", ".join(f"{count:,} {status}" for status, count in found.statuses.items() if count)
-    st.markdown(f"**{wording.count(found.counted, 'row')} in runs** &nbsp; :gray[{statuses}]")
+    st.markdown(f"**{wording.count(found.counted, 'row')} counted** &nbsp; :gray[{statuses}]")
     sampled = f" From a sample of {health.SAMPLE:,}." if found.counted > health.SAMPLE else ""
     with st.grid(2):
         _categories(ws, found)
@@ -68,13 +68,13 @@ def _documents(ws: OpenWorkspace, found: Health) -> None:
     total, missed = len(found.documents), len(found.missed)
     caption = f"{total - missed:,} of {total:,} have a query. The least covered come first."
     with st.card("Documents", caption=caption), shell.errors_shown():
-        _chart(coverage_figure(total - missed, missed), "coverage")
-        listed = [(name, rows) for _, name, rows in found.documents[:_DOCUMENTS_LISTED]]
+        _chart(documents_figure(total - missed, missed), "coverage")
+        listed = [(rows, name) for _, name, rows in found.documents[:_DOCUMENTS_LISTED]]
         bars = st.column_config.ProgressColumn(
-            format="%d", max_value=max(found.documents[-1][2], 1)
+            format="%d", width=110, max_value=max(found.documents[-1][2], 1)
         )
         st.dataframe(
-            pd.DataFrame(listed, columns=["Document", "Rows"]),
+            pd.DataFrame(listed, columns=["Rows", "Document"]),
             column_config={"Rows": bars},
             hide_index=True,
             height=180,
@@ -93,9 +93,10 @@ def _offer(ws: OpenWorkspace, params: GenerateParams | None, where: str) -> None
         cost = "" if params.model.is_local else f"{wording.money(estimate.usage.cost)}, "
         st.caption(literal(f"{cost}about {wording.duration(estimate.seconds)}"), width="content")
         ready = model_badge(ws, key=where)
+    cap = None if params.model.is_local else cap_input(key=f"cap {where}", width=170)
     label = f"Generate {wording.count(forecast.rows, 'row')} {where}"
     if place.button(label, f"more {where}", disabled=not ready):
-        watch(generation.start(ws, params))
+        watch(generation.start(ws, params, cap))
 
 
 def _dimensions(ws: OpenWorkspace, found: Health) -> None:

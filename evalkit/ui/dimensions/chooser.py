@@ -23,7 +23,7 @@ _BLANK, _FILE = "No fields yet", "A definition's file"
 def first_definition(ws: OpenWorkspace) -> None:
     with st.container(border=True):
         st.markdown(
-            "Describe how your users' queries differ, such as by **topic**, **persona** and "
+            "Name the ways in which queries differ, such as **topic**, **persona** and "
             "**difficulty**, and get a set of queries that covers every pair of their values."
         )
         if ws.read_only:
@@ -69,8 +69,11 @@ def pick_step(desk: Desk) -> str:
         "tuples": bases.tuples_outdated(desk.saved) or standing["misfit"],
         "queries": standing["outdated"],
     }
-    asked = st.query_params.get("step", "")
-    current = asked if asked in STEPS else STEPS[0]
+    last = desk.key("last_step")
+    asked = st.query_params.get("step") or st.session_state.get(last, "")
+    current = st.session_state[last] = asked if asked in STEPS else STEPS[0]
+    if asked and "step" not in st.query_params:
+        st.query_params["step"] = current
     for number, (step, column) in enumerate(zip(STEPS, st.columns(len(STEPS)), strict=True), 1):
         size = f" · {sizes[step]:,}" if sizes[step] else ""
         column.button(
@@ -94,9 +97,7 @@ def _new_definition(ws: OpenWorkspace) -> None:
     choices = corpus_choices(ws)
     with st.container(horizontal=True):
         start = st.selectbox("Start from", [*TEMPLATES, _BLANK, _FILE], width=230)
-        corpus = st.selectbox(
-            "Documents", list(choices), format_func=choices.__getitem__, width=230
-        )
+        corpus = st.selectbox("Corpus", list(choices), format_func=choices.__getitem__, width=230)
         name = st.text_input("Name", placeholder="dimensions", width=230)
     upload = st.file_uploader("Definition", ["yaml", "yml", "json"]) if start == _FILE else None
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -121,7 +122,7 @@ def _more(ws: OpenWorkspace, saved: SavedDefinition) -> None:
         select("definition", definitions.rename(ws, saved.id, st.session_state[key]))
 
     st.text_input("Rename", saved.name, key=key, on_change=attempt, args=(rename,))
-    cap_input("Spending cap for each step (USD)", key=CAP, persist_state="session")
+    cap_input("Spending cap for each step (USD)", **shell.kept(CAP))
     fields = wording.count(len(saved.definition.fields), "field")
     sure = st.checkbox(
         f"Delete its {fields}, tuples and queries. Saved datasets stay.", key=f"delete_{saved.id}"

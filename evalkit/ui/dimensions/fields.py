@@ -10,7 +10,7 @@ from evalkit.ui.dimensions.chooser import corpus_choices
 from evalkit.ui.dimensions.desk import Desk, step_button
 from evalkit.workspace.dimensions import definitions, fields
 
-_WIDTHS = (3, 5, 2.2, 5.5, 1.6, 0.8)
+_WIDTHS = (2.6, 5, 2.2, 6, 2, 0.6)
 _HEADINGS = (
     ("Name", None),
     ("Description", "The model reads this when it proposes options and writes queries."),

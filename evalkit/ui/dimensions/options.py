@@ -20,7 +20,7 @@ def options_step(desk: Desk) -> None:
     wanted = [each.name for each in definition.fields if not each.choices or each.name in outdated]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.number_input(
-            "Options a field", 1, limits.OPTIONS, width=150, **desk.setting("options_per_field")
+            "Options per field", 1, limits.OPTIONS, width=150, **desk.setting("options_per_field")
         )
         buttons = st.container(horizontal=True, width="content")
         ready = desk.model_ready()

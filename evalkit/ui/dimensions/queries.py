@@ -176,7 +176,7 @@ def _card(desk: Desk, each: SavedTuple, shown: Shown, ready: bool) -> None:
             desk.start("queries", tuple_ids=[each.id])
     for label in row.labels if row else ():
         quote = " ".join(label.quote.split())[:_QUOTE_CHARACTERS]
-        source = queries.source_of(desk.ws, label)
-        passage(f"{source}: {quote}", [(len(source) + 2, len(source) + 2 + len(quote))])
+        passage(quote, [(0, len(quote))])
+        st.caption(literal(queries.source_of(desk.ws, label)))
     if note := each.problem or each.note:
         st.caption(literal(note))

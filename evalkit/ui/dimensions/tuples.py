@@ -1,4 +1,4 @@
-"""Step 3: the tuples, how well they cover the pairs of values, and the rules that exclude some."""
+"""Step 3: the tuples, and how well they cover the pairs of values."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,8 +10,8 @@ from evalkit.dimensions.config import DEFAULT_CONFIG
 from evalkit.dimensions.tuples import Coverage, TupleStrategy
 from evalkit.store.tuples import SavedTuple
 from evalkit.ui.dimensions.desk import Desk, attempt, needs, page_offset, step_button
-from evalkit.ui.text import literal
-from evalkit.workspace.dimensions import bases, fields, queries, tuples
+from evalkit.ui.dimensions.rules import rules_panel
+from evalkit.workspace.dimensions import bases, queries, tuples
 
 _STRATEGIES = {
     TupleStrategy.CROSS_PRODUCT: "Cover all pairs",
@@ -20,15 +20,15 @@ _STRATEGIES = {
 _PAGE = 100
 _MOST_CHARTED = 45
 _MOST_IN_A_BLOCK = 2500
-_RULES_SHOWN = 50
 
 
 def tuples_step(desk: Desk) -> None:
     if not desk.saved.definition.complete:
         needs("options", "A tuple takes one option from each field, and some field has none yet.")
         return
+    st.caption("A tuple takes one option from each field. Each becomes one query in the next step.")
     _controls(desk)
-    _rules(desk)
+    rules_panel(desk)
     if not desk.tally.tuples:
         return
     if misfits := desk.tally.standing["misfit"]:
@@ -63,7 +63,13 @@ def _controls(desk: Desk) -> None:
         st.number_input(
             "Tuples", 1, limits.TUPLES, None, placeholder=usual, width=170, **desk.setting("count")
         )
-        st.number_input("Seed", step=1, width=120, **desk.setting("seed"))
+        st.number_input(
+            "Seed",
+            step=1,
+            help="Another seed picks other tuples.",
+            width=120,
+            **desk.setting("seed"),
+        )
         buttons = st.container(horizontal=True, width="content")
         ready = desk.model_ready() if by_model else not (desk.ws.read_only or desk.busy)
     with buttons:
@@ -87,49 +93,6 @@ def _controls(desk: Desk) -> None:
         with st.spinner("Choosing tuples"):
             attempt(tuples.cover, desk.ws, desk.saved.id, afresh=afresh)
         st.rerun()
-
-
-def _rules(desk: Desk) -> None:
-    definition = desk.saved.definition
-    values = [(name, value) for name, options in definition.options.items() for value in options]
-    key = desk.key("new_rule")
-
-    def add() -> None:
-        fields.add_rule(desk.ws, desk.saved.id, st.session_state[key])
-        st.session_state[key] = []
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.multiselect(
-            "Exclude impossible combinations",
-            values,
-            format_func=lambda pair: f"{pair[0]}: {pair[1]}",
-            placeholder="Pick values that cannot go together",
-            select_all=False,
-            key=key,
-            disabled=desk.ws.read_only,
-            width=562,
-        )
-        st.button("Add rule", on_click=attempt, args=(add,), disabled=not chosen)
-    for place, rule in enumerate(definition.exclude[-_RULES_SHOWN:]):
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            idle = "" if definition.in_force(rule) else " :gray-badge[its options are gone]"
-            st.markdown(f"Never {_in_words(rule)}{idle}", width="content")
-            st.button(
-                "Remove",
-                type="tertiary",
-                icon=":material/close:",
-                key=desk.key(f"rule_{place}_{hash(str(rule))}"),
-                **desk.action(fields.remove_rule, rule),
-            )
-    if (more := len(definition.exclude) - _RULES_SHOWN) > 0:
-        st.caption(f"The exported file also lists the {wording.count(more, 'earlier rule')}.")
-
-
-def _in_words(rule: Mapping[str, Sequence[str]]) -> str:
-    return " with ".join(
-        f"{literal(name)} " + " or ".join(f"**{literal(value)}**" for value in values)
-        for name, values in rule.items()
-    )
 
 
 def _table(desk: Desk) -> None:

@@ -21,30 +21,33 @@ _LONGEST_SHOWN = 20_000
 
 
 def chunking_panel(ws: OpenWorkspace, corpus: Corpus) -> ChunkingConfig:
-    with st.container(border=True):
-        settings, chart = st.columns([2, 3], gap="large")
+    panel = st.container(border=True)
+    line = panel.container(horizontal=True, vertical_alignment="center", gap="medium")
     config = DEFAULT
-    with settings:
-        totals = st.container(horizontal=True)
+    with line:
         if corpus.ready_made < corpus.document_count:
             config = _settings()
         else:
             st.caption("These chunks came ready-made, so they keep their borders and their ids.")
     sizes = shelf.chunk_sizes(ws, corpus, config)
-    if sizes.total:
-        if sizes.estimated:
-            about = round(sizes.total, 3 - len(str(sizes.total)))
-            totals.metric("Chunks", f"≈ {about:,}", help="From a sample of the documents.")
-        else:
-            totals.metric("Chunks", f"{sizes.total:,}")
-        totals.metric("Median size", f"{sizes.median:,}", help="About 4 characters make a token.")
-        chart.plotly_chart(sizes_figure(sizes), config=CONFIG)
+    if not sizes.total:
+        return config
+    total, tip = f"{sizes.total:,}", None
+    if sizes.estimated:
+        total = f"≈ {round(sizes.total, 3 - len(str(sizes.total))):,}"
+        tip = "From a sample of the documents."
+    line.metric("Chunks", total, help=tip, width="content")
+    line.metric(
+        "Median size", f"{sizes.median:,}", help="About 4 characters make a token.", width="content"
+    )
+    # Off at first, since a browser takes longer over its first chart than over the whole page.
+    if line.toggle("Chart the sizes", key="chart", bind="query-params"):
+        panel.plotly_chart(sizes_figure(sizes), config=CONFIG, alt="How many chunks have each size")
     return config
 
 
 def _settings() -> ChunkingConfig:
-    left, right = st.columns(2, gap="medium")
-    size = left.slider(
+    size = st.slider(
         "Chunk size",
         *(100, 4000, DEFAULT.size, 100),
         key="size",
@@ -52,7 +55,7 @@ def _settings() -> ChunkingConfig:
         help="The most characters in a chunk. This is a preview: labels hold for any size, and "
         "Evaluate can compare several.",
     )
-    share = right.slider(
+    share = st.slider(
         "Overlap",
         *(0, 50, 0, 5),
         format="%d%%",

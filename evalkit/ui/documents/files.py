@@ -42,7 +42,10 @@ def file_list(ws: OpenWorkspace, corpus: Corpus) -> File | None:
         columns["Folder"] = [path[0] for path in paths]
     ticked = st.dataframe(
         columns,
-        column_config={"Characters": st.column_config.NumberColumn(format="localized", width=90)},
+        column_config={
+            "File": st.column_config.TextColumn(width=210),
+            "Characters": st.column_config.NumberColumn(format="localized", width=85),
+        },
         hide_index=True,
         height=min(470, 35 * len(files) + 38),
         key=key,

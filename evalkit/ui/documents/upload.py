@@ -7,9 +7,9 @@ from evalkit.ui import pickers, shell
 from evalkit.ui.jobs import watch
 from evalkit.ui.text import literal
 from evalkit.wording import count, some
-from evalkit.workspace import ingest, jobs, shelf
+from evalkit.workspace import corpora, ingest, jobs, sample, shelf
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.names import clean_name
+from evalkit.workspace.names import clean_name, unused_name
 
 _FORMATS = (
     "PDF, Word, PowerPoint, Excel, HTML, EPUB, Markdown and text. Already have chunks? "
@@ -38,7 +38,7 @@ def upload_form(ws: OpenWorkspace, corpus: Corpus | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(
             "Add to corpus",
-            corpus.name if corpus else "documents",
+            _usual_name(ws, corpus),
             help="A corpus is a set of documents that are searched together. A new name starts a "
             "new one. A file with the same name as one in the corpus replaces it.",
             width=340,
@@ -50,6 +50,14 @@ def upload_form(ws: OpenWorkspace, corpus: Corpus | None) -> None:
             st.session_state.upload_turn += 1
             st.session_state.awaited_corpus = clean_name(name, "corpus"), job_id
             watch(job_id)
+
+
+def _usual_name(ws: OpenWorkspace, corpus: Corpus | None) -> str:
+    """The user's files are kept out of the sample, unless they name it."""
+    loaded = sample.find(ws)
+    if corpus and not (loaded and loaded.corpus_id == corpus.id):
+        return corpus.name
+    return unused_name("documents", " ", {each.name for each in corpora.listed(ws)})
 
 
 def awaited_corpus(ws: OpenWorkspace) -> str | None:

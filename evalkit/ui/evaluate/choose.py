@@ -57,7 +57,7 @@ def choose_and_run(ws: OpenWorkspace, dataset: Dataset) -> None:
             upload = st.file_uploader(
                 "A file of results", help=_FILE_TYPES, key=f"results_{dataset.id}"
             )
-            shell.link("settings", "Connect an HTTP endpoint or an engine")
+            shell.link("settings", "Connect an HTTP endpoint or an engine", {"part": "Connections"})
             st.caption("Python code, LangChain and LlamaIndex run from the command line:")
             st.code("evalkit run --dataset NAME --retriever python:module:name", "shell")
         with shell.errors_shown():
@@ -85,10 +85,10 @@ def _tick(ws: OpenWorkspace, corpus: Corpus | None) -> list[str]:
     ticked = []
     with st.container(horizontal=True, gap="medium"):
         for kind, tip in _BUILT_IN.items() if corpus else ():
-            if st.checkbox(TITLES[kind], True, key=f"tick_{kind}", help=tip):
+            if st.checkbox(TITLES[kind], True, help=tip, **shell.kept(f"tick_{kind}")):
                 ticked.append(kind)
         for name in connections.saved(ws):
-            if st.checkbox(literal(name), key=f"tick_connection_{name}"):
+            if st.checkbox(literal(name), **shell.kept(f"tick_connection_{name}")):
                 ticked.append(name)
     if corpus is None:
         st.caption("This dataset has no corpus, so it can only evaluate a retriever of your own.")
@@ -106,10 +106,12 @@ def _options(ws: OpenWorkspace, corpus: Corpus | None, accepted: int) -> _Option
                     _SIZES,
                     str(DEFAULT.size),
                     accept_new_options=True,
-                    key="sweep_sizes",
                     help="In characters. You can type any other. The same labels score them all.",
+                    **shell.kept("sweep_sizes"),
                 )
-                overlap = st.number_input("Overlap", 0, step=50, key="sweep_overlap", width=130)
+                overlap = st.number_input(
+                    "Overlap", 0, step=50, width=130, **shell.kept("sweep_overlap")
+                )
             usual = chosen_embedder(ws).name
             known = [
                 f"{name}/{model}"
@@ -131,11 +133,17 @@ def _options(ws: OpenWorkspace, corpus: Corpus | None, accepted: int) -> _Option
                 default=_RERANKING[0],
                 required=True,
                 format_func=str.capitalize,
-                key="sweep_rerank",
                 help=f"An embedded English cross-encoder reorders the top {CANDIDATES}.",
+                **shell.kept("sweep_rerank"),
             )
             depth = st.number_input(
-                "Results a query", 1, limits.DEPTH, DEPTH, 10, key="sweep_depth", width=150
+                "Results a query",
+                1,
+                limits.DEPTH,
+                DEPTH,
+                10,
+                width=150,
+                **shell.kept("sweep_depth"),
             )
             name = st.text_input("Name", placeholder="After its settings", key="sweep_name")
             only = st.toggle(

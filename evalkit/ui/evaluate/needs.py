@@ -7,8 +7,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evalkit import wording
 from evalkit.store.datasets import Dataset
-from evalkit.ui.connections import secrets_prompt
 from evalkit.ui.jobs import cap_input
+from evalkit.ui.keys import secrets_prompt
 from evalkit.ui.models import model_badge
 from evalkit.ui.text import literal
 from evalkit.workspace.folder import OpenWorkspace

@@ -8,6 +8,7 @@ from evalkit.evaluation.coverage import UnmatchedError
 from evalkit.metrics import METRICS, SEPARATION, Metric, parse_metrics
 from evalkit.reports.side_by_side import metrics_figure
 from evalkit.reports.style import CONFIG
+from evalkit.reports.tables import SPOTS_NO_ANSWER
 from evalkit.store.datasets import Dataset
 from evalkit.store.runs import Run
 from evalkit.ui import shell
@@ -121,9 +122,9 @@ def _table(scored: Sequence[RunSummary], metrics: Sequence[Metric]) -> None:
             title: [each.means.get(metric.name) for each in scored]
             for title, metric in titled.items()
         },
-        "Unanswerable": [each.separation for each in scored],
-        "Median ms": [milliseconds(run.latency_p50) for run in runs],
-        "95% ms": [milliseconds(run.latency_p95) for run in runs],
+        SPOTS_NO_ANSWER: [each.separation for each in scored],
+        "Median time": [milliseconds(run.latency_p50) for run in runs],
+        "95% within": [milliseconds(run.latency_p95) for run in runs],
         "Failed": [run.failed or None for run in runs],
         "Retriever": [run.retriever for run in runs],
         "Chunk size": [run.chunking and run.chunking.size for run in runs],
@@ -137,10 +138,12 @@ def _table(scored: Sequence[RunSummary], metrics: Sequence[Metric]) -> None:
         column_config={
             **{title: number(format="%.3f", help=m.explanation) for title, m in titled.items()},
             "Failed": number(help="A query that failed scores zero."),
-            "Unanswerable": number(format="%.2f", help=SEPARATION),
-            "Median ms": number(format="%.1f", help="Half of the queries took less than this."),
-            "95% ms": number(
-                format="%.1f", help="All but one query in twenty took less than this."
+            SPOTS_NO_ANSWER: number(format="%.2f", help=SEPARATION),
+            "Median time": number(
+                format="%.3g ms", help="Half of the queries took less than this."
+            ),
+            "95% within": number(
+                format="%.3g ms", help="All but one query in twenty took less than this."
             ),
         },
     )

@@ -1,7 +1,6 @@
 """What to generate, and what that will take."""
 
 from collections.abc import Collection
-from typing import Any
 
 import streamlit as st
 
@@ -13,7 +12,7 @@ from evalkit.llm.choice import ModelChoice
 from evalkit.store.corpora import Corpus
 from evalkit.ui.jobs import cap_input
 from evalkit.ui.pickers import select
-from evalkit.ui.shell import remembered
+from evalkit.ui.shell import kept, remembered
 from evalkit.workspace import corpora, generation
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.generation import Forecast
@@ -43,7 +42,9 @@ def dataset_name(corpus: Corpus, existing: Collection[str]) -> str:
 
 def row_count() -> int:
     usual = generation.DEFAULT_COUNT
-    return int(st.number_input("Rows", 1, limits.ROWS, usual, 50, width=160, **_kept("count")))
+    return int(
+        st.number_input("Rows", 1, limits.ROWS, usual, 50, width=160, **kept("generate_count"))
+    )
 
 
 def steered(
@@ -55,12 +56,12 @@ def steered(
         instructions = left.text_area(
             "Instructions",
             placeholder="Write as a new employee would, in a hurry.",
-            **_kept("instructions"),
+            **kept("generate_instructions"),
         )
         examples = right.text_area(
             "Examples of real queries, one a line",
             placeholder="how do i get my laptop replaced\nparental leave contractors",
-            **_kept("examples"),
+            **kept("generate_examples"),
         )
         mix = _mix(generation.usual_mix(model))
         sources = _sources(ws, corpus)
@@ -71,13 +72,17 @@ def steered(
                 MOST_PER_CHUNK,
                 EXAMPLES_PER_CHUNK,
                 help="No chunk gives a second row until every chunk has given one.",
-                **_kept("per_chunk"),
+                **kept("generate_per_chunk"),
                 width=200,
             )
             seed = st.number_input(
-                "Seed", 0, help="Another seed picks other chunks.", width=200, **_kept("seed")
+                "Seed",
+                0,
+                help="Another seed picks other chunks.",
+                width=200,
+                **kept("generate_seed"),
             )
-            cap = cap_input(disabled=model.is_local, width=200, **_kept("cap"))
+            cap = cap_input(disabled=model.is_local, width=200, **kept("generate_cap"))
     params = generation.request(
         ws,
         corpus.name,
@@ -123,11 +128,6 @@ def forecast(ws: OpenWorkspace, corpus: Corpus, params: GenerateParams) -> Forec
     return expected
 
 
-def _kept(name: str) -> dict[str, Any]:
-    """A field that keeps its value while the visitor is away, such as to change the model."""
-    return {"key": f"generate_{name}", "persist_state": "session"}
-
-
 def _mix(usual: dict[str, float]) -> dict[str, float]:
     st.caption("The mix of categories, as weights. A weight of 0 leaves a category out.")
     mix = {}
@@ -140,7 +140,7 @@ def _mix(usual: dict[str, float]) -> dict[str, float]:
             int(usual.get(name, 0)),
             help=f"{meaning.capitalize()}." if name in usual else "This model cannot write these.",
             disabled=name not in usual,
-            **_kept(f"{name}_{usual.get(name)}"),
+            **kept(f"generate_{name}_{usual.get(name)}"),
         )
     return dict(mix)
 
@@ -153,5 +153,5 @@ def _sources(ws: OpenWorkspace, corpus: Corpus) -> list[str]:
         "Only these documents",
         sources,
         placeholder="All documents",
-        **_kept(f"documents_{corpus.id}"),
+        **kept(f"generate_documents_{corpus.id}"),
     )

@@ -8,7 +8,8 @@ from evalkit.llm.embedded import EMBEDDER, INSTRUCTION_MODEL, is_downloaded
 from evalkit.llm.endpoint import find_endpoint
 from evalkit.llm.pricing import price
 from evalkit.llm.providers import PROVIDERS
-from evalkit.ui.models import key_prompt, working
+from evalkit.ui.keys import key_prompt
+from evalkit.ui.models import working
 from evalkit.ui.shell import errors_shown, show_error
 from evalkit.ui.text import literal
 from evalkit.workspace import models

@@ -10,10 +10,10 @@ from evalkit import wording
 from evalkit.errors import EvalkitError, InputError
 from evalkit.retrievers.connection import Connection, EngineConnection, parse_connection
 from evalkit.retrievers.engines.catalogue import ENGINES
-from evalkit.retrievers.secrets import find_secret, origin, typed_key, variable
 from evalkit.ui import shell
-from evalkit.ui.connection_form import Form, engine_fields, http_fields, parse_headers
+from evalkit.ui.keys import secrets_prompt
 from evalkit.ui.models import model_badge
+from evalkit.ui.settings.connection_form import Form, engine_fields, http_fields, parse_headers
 from evalkit.ui.text import literal
 from evalkit.workspace import connections
 from evalkit.workspace.folder import OpenWorkspace
@@ -46,35 +46,6 @@ def connections_panel(ws: OpenWorkspace) -> None:
         _editor(ws, saved.get(shown or ""))
     if isinstance(engine := saved.get(shown or ""), EngineConnection):
         _sampler(ws, engine)
-
-
-def secrets_prompt(
-    ws: OpenWorkspace, connection: Connection, key: str, *, always: bool = False
-) -> bool:
-    """Ask for the secrets that are missing, or for all. True if the connection has them all."""
-    ready = True
-    for name in connection.secret_names:
-        known = find_secret(connection, name, ws.keys) is not None
-        ready &= known
-        if known and not always:
-            continue
-        field = f"secret_{key}_{connection.name}_{typed_key(connection, name)}"
-
-        def keep(name: str = name, field: str = field) -> None:
-            connections.keep_secret(ws, connection, name, st.session_state[field])
-            st.session_state[field] = ""
-
-        st.text_input(
-            f"Secret {literal(name)} for {literal(origin(connection.url))}",
-            type="password",
-            key=field,
-            on_change=keep,
-            autocomplete="off",
-            placeholder="Set. Paste another to replace it" if known else "Paste it and press Enter",
-            help="It is yours alone: held in memory for this browser tab, and never saved. To "
-            f"share one, start evalkit with `{variable(name)}` and `{variable(name)}_URL` set.",
-        )
-    return ready
 
 
 def _editor(ws: OpenWorkspace, saved: Connection | None) -> None:
