@@ -23,6 +23,8 @@ _SPELLED = {
     )
 }
 _NUMBER = re.compile(rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(_SPELLED)})\b")
+_THOUSANDS = re.compile(r"(?<!^0)[.,](?=\d{3}(?!\d))")
+_PADDING = re.compile(r"^0+(?=\d)|\.0+$|(\.\d*[1-9])0+$")
 
 
 class Vocabulary:
@@ -40,7 +42,8 @@ class Vocabulary:
 def numbers(text: str) -> set[str]:
     """The numbers in a text, alike whether written as "1,000.00", "1000" or, if small, in words."""
     found = (_SPELLED.get(number, number) for number in _NUMBER.findall(text.lower()))
-    return {re.sub(r"[.,]0{1,2}$|[.,]", "", number).lstrip("0") or "0" for number in found}
+    plain = (_THOUSANDS.sub("", number).replace(",", ".") for number in found)
+    return {_PADDING.sub(r"\1", number) for number in plain}
 
 
 def without_numbers(text: str) -> str:

@@ -3,6 +3,7 @@ import pytest
 from evalkit.curation.duplicates import near_duplicates
 from evalkit.curation.flags import Inspector
 from evalkit.curation.standalone import leaning_phrase
+from evalkit.curation.vocabulary import numbers
 from evalkit.curation.wording import copied_run, plain
 from evalkit.datasets.labels import Label
 from evalkit.datasets.rows import QueryExample
@@ -108,3 +109,8 @@ def test_evidence_is_read_to_the_end_of_a_sentence_that_runs_over_lines():
     page = SourceDocument("a.pdf", "Hotels are repaid at cost\nfor up to 14 nights. Taxis are not.")
     row = QueryExample("q", "Hotel nights?", ["14 nights"], labels=(Label(page.id, 0, 17),))
     assert Inspector({page.id: page}, "en", lambda text, k: []).flags(row) == []
+
+
+def test_a_number_is_the_same_in_any_spelling_and_keeps_its_decimals():
+    assert numbers("1,500.00 or 1.500,00 or 1500") == {"1500"}
+    assert numbers("1.5, 1,50, 15, 007, 0.250, ten and 0") == {"1.5", "15", "7", "0.25", "10", "0"}
