@@ -76,17 +76,18 @@ def request(
     found, dataset = corpora.get(ws, corpus), clean_name(dataset, "dataset")
     with ws.read() as db:
         require_corpus(find_dataset(db, dataset), found.id)
+    documents, example_queries = _several(documents), _several(example_queries)
     if documents:
         known = {name for each in corpora.documents(ws, found) for name in (each.id, each.source)}
         if unknown := [name for name in documents if name not in known]:
             raise NotFoundError(f"The corpus '{found.name}' has no document '{unknown[0]}'.")
     settings = GenerationSettings(
-        count, examples_per_chunk, weights(categories), instructions, tuple(example_queries), seed
+        count, examples_per_chunk, weights(categories), instructions, example_queries, seed
     )
     model = chosen_model(ws, llm)
     settings.mix(writer_for(open_model(model), settings.steering))
     return GenerateParams(
-        corpus=found.name, dataset=dataset, model=model, settings=settings, documents=(*documents,)
+        corpus=found.name, dataset=dataset, model=model, settings=settings, documents=documents
     )
 
 
@@ -187,6 +188,10 @@ def latest_rows(ws: OpenWorkspace, dataset: str, number: int) -> list[QueryExamp
     with ws.read() as db:
         found = find_dataset(db, dataset)
         return store.latest_rows(db, found.id, number) if found else []
+
+
+def _several(texts: Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _caveat(texts: Sequence[str]) -> str:

@@ -277,3 +277,9 @@ def test_a_workspace_of_format_8_keeps_what_its_jobs_asked_for(tmp_path, monkeyp
             db.execute("INSERT INTO generation_outcomes VALUES (1, 2, 'c', 3, ['k'], ['d'], '')")
     with OpenWorkspace(home) as ws, ws.read() as db:
         assert load_outcomes(db, 1) == [(2, Outcome("c", ("", "", ""), ("k",), ("d",)))]
+
+
+def test_one_example_or_document_needs_no_list(ws):
+    params = request(ws, 5, example_queries="vpn reset", documents=SOURCES[0].source)
+    assert params.settings.example_queries == ("vpn reset",)
+    assert params.documents == (SOURCES[0].source,)
