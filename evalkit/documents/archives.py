@@ -34,11 +34,13 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def open_office(data: bytes) -> zipfile.ZipFile:
-    """The archive of a Word or PowerPoint file, whose parsers read only the usual variant."""
+def open_office(data: bytes, folder: str) -> zipfile.ZipFile:
+    """The archive of a Word or PowerPoint file, which keeps its parts in a folder of its own."""
     archive = open_archive(data)
     if _RELATIONS in archive.namelist() and _STRICT in archive.read(_RELATIONS):
         raise InputError("It was saved as Strict Open XML. Save it again in the usual format.")
+    if not any(name.startswith(folder) for name in archive.namelist()):
+        raise InputError("It is another kind of file than its name says.")
     return archive
 
 

@@ -207,6 +207,7 @@ LOCKED = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
         ("a.docx", LOCKED, "password"),
         ("a.docx", files.zipped(STRICT), "Strict Open XML"),
         ("a.pptx", files.zipped(STRICT), "Strict Open XML"),
+        ("a.docx", files.saved(pptx.Presentation()), "another kind of file"),
         ("a.xlsx", LOCKED, "password"),
         ("a.epub", files.epub("x", extra=DRM), "DRM"),
         ("a.doc", b"x", "Save it as DOCX"),

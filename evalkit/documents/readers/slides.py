@@ -13,7 +13,7 @@ from evalkit.documents.readers import blocks
 
 
 def read(source: str, data: bytes) -> list[SourceDocument]:
-    open_office(data)
+    open_office(data, "ppt/")
     slides = pptx.Presentation(io.BytesIO(data)).slides
     limits.check(len(slides), limits.PAGES, "slides")
     return [blocks.paged(source, (blocks.joined(_slide(slide)) for slide in slides), {})]

@@ -32,7 +32,7 @@ _BODY_LEVEL = 9
 
 
 def read(source: str, data: bytes) -> list[SourceDocument]:
-    archive = open_office(data)
+    archive = open_office(data, "word/")
     document = docx.Document(io.BytesIO(data))
     styles = _Styles(document.styles.element)
     notes = [
