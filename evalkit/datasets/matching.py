@@ -16,7 +16,8 @@ from evalkit.datasets.results import RetrievalResult
 from evalkit.datasets.rows import QueryExample
 from evalkit.datasets.spans import Ints
 from evalkit.documents.document import Chunk, SourceDocument
-from evalkit.documents.locate import Locator, Place, locate
+from evalkit.documents.locate import locate
+from evalkit.documents.locator import Locator, Place
 
 TEXT_KEYS = ("text", "page_content", "content", "passage", "chunk", "document")
 _BLOCK = 5000

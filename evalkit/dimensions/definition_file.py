@@ -11,15 +11,8 @@ from evalkit import limits
 from evalkit.dimensions.definition import Checked, Definition, Line
 from evalkit.dimensions.fields import labelled
 from evalkit.dimensions.tuples import TupleSpace
-from evalkit.documents.decoding import (
-    check_size,
-    decode,
-    naming,
-    parse_json,
-    tidy,
-    too_deep,
-    unfenced,
-)
+from evalkit.documents.decoding import check_size, decode, naming, tidy, unfenced
+from evalkit.documents.parsing import parse_json, too_deep
 from evalkit.errors import InputError
 
 _TYPE_NAMES = {

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 
 from evalkit.datasets.dataset import EvaluationDataset
-from evalkit.datasets.formats.trec import read_qrels, read_run
+from evalkit.datasets.formats.qrels import read_qrels
+from evalkit.datasets.formats.run_file import read_run
 from evalkit.datasets.labels import Label
 from evalkit.datasets.rows import QueryExample
 from evalkit.evaluation.coverage import UnmatchedError

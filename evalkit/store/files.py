@@ -1,28 +1,11 @@
-"""A corpus by its files: what each holds, and what came of reading it."""
+"""A corpus by its files, and what each holds."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
-from typing import Literal
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import pyarrow as pa
 
-from evalkit.store.database import Connection, insert, value, view
-
-Outcome = Literal["added", "changed", "unchanged", "unread", "skipped"]
-"""`skipped` is a file in a folder that is no kind of document, such as a picture."""
-
-
-@dataclass(frozen=True, slots=True)
-class FileOutcome:
-    file: str
-    path: str
-    """Where it was read from. Empty for an upload."""
-    stamp: str
-    """Its size and time of change."""
-    outcome: Outcome
-    note: str
-    """Why it could not be read, or what was missed in it."""
-    job_id: int
+from evalkit.store.database import Connection, value, view
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,37 +14,6 @@ class File:
     documents: int
     characters: int
     ready_made: bool
-
-
-_OUTCOME = [field.name for field in fields(FileOutcome)]
-
-
-def record_outcomes(db: Connection, corpus: str, outcomes: Sequence[FileOutcome]) -> None:
-    forget_outcomes(db, corpus, [each.file for each in outcomes])
-    columns = {name: [getattr(each, name) for each in outcomes] for name in _OUTCOME}
-    insert(db, "file_outcomes", {"corpus": [corpus] * len(outcomes)} | columns)
-
-
-def forget_outcomes(db: Connection, corpus: str, files: Collection[str] | None = None) -> None:
-    if files is None:
-        db.execute("DELETE FROM file_outcomes WHERE corpus = ?", [corpus])
-        return
-    with view(db, "named", _keys(files)):
-        db.execute("DELETE FROM file_outcomes WHERE corpus = ? AND file IN (FROM named)", [corpus])
-
-
-def outcomes(db: Connection, corpus: str, *, noted: bool = False) -> list[FileOutcome]:
-    """All of them, or only those with something to tell."""
-    found = db.execute(
-        f"SELECT {', '.join(_OUTCOME)} FROM file_outcomes "
-        "WHERE corpus = ? AND (NOT ? OR note <> '') ORDER BY file",
-        [corpus, noted],
-    )
-    return [FileOutcome(*record) for record in found.fetchall()]
-
-
-def clear_notes(db: Connection, corpus: str) -> None:
-    db.execute("UPDATE file_outcomes SET note = '' WHERE corpus = ?", [corpus])
 
 
 def list_files(db: Connection, corpus_id: int, search: str, limit: int) -> tuple[list[File], int]:
@@ -79,7 +31,7 @@ def file_states(
     db: Connection, corpus_id: int, files: Collection[str]
 ) -> dict[str, tuple[int, int]]:
     """For each of these files that the corpus has, a pair that changes whenever the file does."""
-    with view(db, "named", _keys(files)):
+    with view(db, "named", key_table(files)):
         found = db.execute(
             "SELECT file, count(*), max(since) FROM current_documents "
             "WHERE corpus_id = ? AND file IN (FROM named) GROUP BY file",
@@ -99,7 +51,7 @@ def file_page(db: Connection, corpus_id: int, file: str, limit: int, offset: int
 
 def files_of_ids(db: Connection, corpus_id: int, own_ids: Collection[str]) -> dict[str, str]:
     """The file that holds each of these ready-made chunks, where one does."""
-    with view(db, "named", _keys([f"id:{own_id}" for own_id in own_ids])):
+    with view(db, "named", key_table([f"id:{own_id}" for own_id in own_ids])):
         found = db.execute(
             "SELECT place[4:], file FROM current_documents "
             "WHERE corpus_id = ? AND place IN (FROM named)",
@@ -109,7 +61,7 @@ def files_of_ids(db: Connection, corpus_id: int, own_ids: Collection[str]) -> di
 
 
 def rows_on_files(db: Connection, corpus_id: int, files: Collection[str]) -> dict[str, int]:
-    with view(db, "named", _keys(files)):
+    with view(db, "named", key_table(files)):
         found = db.execute(
             """
             SELECT name, count(DISTINCT query_id)
@@ -153,5 +105,5 @@ def sample_texts(db: Connection, corpus_id: int, characters: int) -> tuple[list[
     return [text for (text,) in found.fetchall()], total
 
 
-def _keys(keys: Collection[str]) -> pa.Table:
+def key_table(keys: Collection[str]) -> pa.Table:
     return pa.table({"key": pa.array(list(keys), pa.string())})

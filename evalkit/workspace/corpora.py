@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalkit.documents.chunking import DEFAULT, ChunkingConfig, chunk_documents
 from evalkit.documents.document import Chunk, SourceDocument
-from evalkit.documents.locate import Locator
+from evalkit.documents.locator import Locator
 from evalkit.store import corpora as store
 from evalkit.store.corpora import Corpus
 from evalkit.workspace.folder import OpenWorkspace

@@ -16,7 +16,7 @@ from evalkit.datasets.formats.reading import read_dataset
 from evalkit.documents.chunking import chunk_documents
 from evalkit.documents.decoding import tidy
 from evalkit.documents.document import SourceDocument
-from evalkit.documents.locate import Locator
+from evalkit.documents.locator import Locator
 from evalkit.errors import ConflictError, InputError
 from evalkit.store.corpora import corpus_by_id, find_corpus, get_corpus, replace_files
 from evalkit.store.datasets import ensure_dataset, find_dataset

@@ -15,11 +15,12 @@ from evalkit.documents.isolation import ParserProcess, seconds_for
 from evalkit.documents.readers import PAGES_WITHOUT_TEXT, is_readable, read_file
 from evalkit.errors import InputError
 from evalkit.llm.cache import cache_key
+from evalkit.store import file_outcomes
 from evalkit.store import files as store
 from evalkit.store.corpora import find_corpus, replace_files
 from evalkit.store.database import Connection
 from evalkit.store.datasets import list_datasets
-from evalkit.store.files import FileOutcome, Outcome
+from evalkit.store.file_outcomes import FileOutcome, Outcome
 from evalkit.store.jobs import Item, item_sizes, update_job
 from evalkit.wording import count, some
 from evalkit.workspace import jobs, sources
@@ -126,7 +127,7 @@ class IngestWork(Work[IngestParams, list[_Read]]):
             return []
         self._planned = True
         with self.ws.read() as db:
-            earlier = store.outcomes(db, self.params.corpus)
+            earlier = file_outcomes.outcomes(db, self.params.corpus)
         if self.params.upload:
             found = sources.from_upload(sources.upload_folder(self.ws, self.params.upload))
         else:
@@ -188,7 +189,7 @@ class IngestWork(Work[IngestParams, list[_Read]]):
             self._outcome(source, read, before.get(source.name), after.get(source.name))
             for source, read in reads
         ]
-        store.record_outcomes(db, name, outcomes)
+        file_outcomes.record_outcomes(db, name, outcomes)
 
     def _outcome(
         self, source: Source, read: list[SourceDocument] | str, before: object, after: object
@@ -251,7 +252,7 @@ def _warning(documents: Sequence[SourceDocument]) -> str:
 def _ingested(ws: OpenWorkspace, corpus: str, job_id: int) -> Ingested:
     with ws.read() as db:
         found = find_corpus(db, corpus)
-        outcomes = [each for each in store.outcomes(db, corpus) if each.job_id == job_id]
+        outcomes = [each for each in file_outcomes.outcomes(db, corpus) if each.job_id == job_id]
     counts = Counter(each.outcome for each in outcomes)
     return Ingested(
         corpus,

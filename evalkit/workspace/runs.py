@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
-from evalkit.datasets.formats.trec import parse_run
+from evalkit.datasets.formats.run_file import parse_run
 from evalkit.documents.decoding import file_bytes, naming
 from evalkit.errors import ConflictError, InputError
 from evalkit.evaluation.retrieval import TIMEOUT

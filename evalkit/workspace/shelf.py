@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from evalkit.documents.chunking import ChunkingConfig, chunk_document, spans
 from evalkit.documents.document import Chunk, SourceDocument
 from evalkit.errors import ConflictError
-from evalkit.store import corpora, files
+from evalkit.store import corpora, file_outcomes, files
 from evalkit.store.corpora import Corpus
 from evalkit.store.datasets import list_datasets
 from evalkit.store.definitions import definition_ids
-from evalkit.store.files import File, FileOutcome
+from evalkit.store.file_outcomes import FileOutcome
+from evalkit.store.files import File
 from evalkit.store.runs import delete_run, list_runs
 from evalkit.workspace import datasets, jobs
 from evalkit.workspace.dimensions.definitions import dismiss_jobs
@@ -89,12 +90,12 @@ def file_chunks(
 def problems(ws: OpenWorkspace, corpus: str) -> list[FileOutcome]:
     """The files that were not read, or not whole, until they are mended or dismissed."""
     with ws.read() as db:
-        return files.outcomes(db, corpus, noted=True)
+        return file_outcomes.outcomes(db, corpus, noted=True)
 
 
 def dismiss_problems(ws: OpenWorkspace, corpus: str) -> None:
     with ws.write() as db:
-        files.clear_notes(db, corpus)
+        file_outcomes.clear_notes(db, corpus)
 
 
 def rows_on_files(ws: OpenWorkspace, corpus: Corpus, names: Collection[str]) -> dict[str, int]:
@@ -107,7 +108,7 @@ def remove_files(ws: OpenWorkspace, corpus: str, names: Collection[str]) -> None
     """Labels in them go stale, and come back to life if the files are added again."""
     with ws.write() as db:
         datasets.follow_documents(db, corpora.remove_files(db, corpus, names).id)
-        files.forget_outcomes(db, corpus, names)
+        file_outcomes.forget_outcomes(db, corpus, names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,5 +147,5 @@ def delete_corpus(ws: OpenWorkspace, corpus: Corpus, with_datasets: Collection[s
         for run in list_runs(db):
             if run.corpus_id == corpus.id:
                 delete_run(db, run.id)
-        files.forget_outcomes(db, corpus.name)
+        file_outcomes.forget_outcomes(db, corpus.name)
         corpora.delete_corpus(db, corpus.id)

@@ -4,7 +4,8 @@ import pytest
 
 from evalkit.documents.document import SourceDocument
 from evalkit.documents.language import detect_language
-from evalkit.documents.locate import Locator, locate
+from evalkit.documents.locate import locate
+from evalkit.documents.locator import Locator
 from evalkit.documents.words import words
 
 RULE = "Flights above 500 dollars don’t need [manager](https://x.test/7) approval\nbefore booking."

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalkit import EvaluationDataset, Evaluator, Label, QueryExample, SourceDocument
-from evalkit.datasets.formats.trec import read_qrels
+from evalkit.datasets.formats.qrels import read_qrels
 from evalkit.documents.document import Chunk
 from evalkit.evaluation.run_files import score_files
 from evalkit.metrics import METRICS

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from evalkit import limits
 from evalkit.datasets.formats.contents import Contents, Entry
-from evalkit.datasets.formats.trec import Qrels
+from evalkit.datasets.formats.qrels import Qrels
 from evalkit.datasets.labels import ANSWERS
 from evalkit.datasets.rows import QueryExample
 from evalkit.documents.decoding import tidy

@@ -9,7 +9,8 @@ from evalkit.datasets.formats.contents import Entry
 from evalkit.datasets.labels import ANSWERS, Label
 from evalkit.datasets.rows import OUT_OF_CONTEXT, Provenance, QueryExample
 from evalkit.documents.document import Chunk, SourceDocument
-from evalkit.documents.locate import Locator, locate
+from evalkit.documents.locate import locate
+from evalkit.documents.locator import Locator
 
 UNLOCATED = "unlocated_passages"
 """The metadata key under which a row keeps passages that the corpus does not hold."""

@@ -11,10 +11,12 @@ from pydantic import ValidationError
 
 from evalkit import limits
 from evalkit.datasets.dataset import EvaluationDataset
-from evalkit.datasets.formats import judged, squad, trec
+from evalkit.datasets.formats import judged, squad
 from evalkit.datasets.formats.columns import FIELDS, KNOWN, QUERY_NAMES
 from evalkit.datasets.formats.contents import Contents, Entry
+from evalkit.datasets.formats.qrels import is_table_of_qrels, is_trec_qrels, parse_qrels, read_qrels
 from evalkit.datasets.formats.tabular import read_rows
+from evalkit.datasets.formats.trec import parse_topics
 from evalkit.documents.archives import open_archive
 from evalkit.documents.decoding import decode, file_bytes, naming, tidy, unfenced
 from evalkit.documents.folders import files_in
@@ -45,7 +47,7 @@ def read_dataset(
             _unpack(path, folder)
             return _folder(Path(folder), columns, split)
     if queries:
-        return judged.with_judgments("TREC", _file(queries, columns), trec.read_qrels(path))
+        return judged.with_judgments("TREC", _file(queries, columns), read_qrels(path))
     return _file(path, columns)
 
 
@@ -68,7 +70,7 @@ def _folder(folder: Path, columns: Mapping[str, str] | None, split: str | None) 
             "corpus.jsonl, queries.jsonl and qrels/test.tsv."
         )
     rows = _file(queries, columns) if queries else None
-    contents = judged.with_judgments("BEIR" if corpus else "TREC", rows, trec.read_qrels(qrels))
+    contents = judged.with_judgments("BEIR" if corpus else "TREC", rows, read_qrels(qrels))
     if corpus is None:
         return contents
     with naming(corpus.name):
@@ -138,10 +140,10 @@ def _unnested(value: Any) -> Any:
 
 def _text(name: str, data: bytes, columns: Mapping[str, str] | None) -> Contents:
     text = unfenced(decode(data))
-    if trec.is_trec_qrels(text):
-        return judged.with_judgments("TREC", None, trec.parse_qrels(name, data))
+    if is_trec_qrels(text):
+        return judged.with_judgments("TREC", None, parse_qrels(name, data))
     if "<top>" in text[:2000].lower():
-        topics = [[*topic] for topic in trec.parse_topics(text).items()]
+        topics = [[*topic] for topic in parse_topics(text).items()]
         return read_rows(Table(["id", "query"], topics, range(1, len(topics) + 1)))
     limits.check(text.count("\n"), limits.ROWS, "lines")
     lines = {n: line for n, raw in enumerate(text.split("\n"), 1) if (line := tidy(raw))}
@@ -156,8 +158,8 @@ def _text(name: str, data: bytes, columns: Mapping[str, str] | None) -> Contents
 
 def _table(name: str, data: bytes, columns: Mapping[str, str] | None) -> Contents:
     table = read_table(name, data, KNOWN)
-    if len(table.columns) <= 4 and not columns and trec.is_table_of_qrels(table):
-        return judged.with_judgments("TREC", None, trec.parse_qrels(name, data))
+    if len(table.columns) <= 4 and not columns and is_table_of_qrels(table):
+        return judged.with_judgments("TREC", None, parse_qrels(name, data))
     return _rows(table, columns)
 
 

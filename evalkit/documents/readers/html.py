@@ -8,8 +8,9 @@ import lxml.html
 from lxml import etree
 
 from evalkit import limits
-from evalkit.documents.decoding import decode, too_deep
+from evalkit.documents.decoding import decode
 from evalkit.documents.document import SourceDocument
+from evalkit.documents.parsing import too_deep
 from evalkit.documents.readers import blocks
 
 _UNREAD = {

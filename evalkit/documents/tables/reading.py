@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evalkit import limits
-from evalkit.documents.decoding import decode, parse_json, tidy, unfenced
+from evalkit.documents.decoding import decode, tidy, unfenced
 from evalkit.documents.isolation import ParserProcess, seconds_for
+from evalkit.documents.parsing import parse_json
 from evalkit.documents.tables.delimited import delimited_lines
 from evalkit.documents.tables.table import Table, column_key, distinct, find_header, from_lines
 from evalkit.documents.tables.workbooks import sheets

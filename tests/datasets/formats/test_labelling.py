@@ -2,7 +2,7 @@ import pytest
 
 from evalkit import Label, QueryExample, SourceDocument
 from evalkit.datasets.formats.labelling import Labeller
-from evalkit.documents.locate import Locator
+from evalkit.documents.locator import Locator
 
 DOCUMENT = SourceDocument("travel.md", "Hotels are capped at 180 dollars.")
 

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from evalkit.datasets.formats.trec import parse_qrels, parse_run, parse_topics
+from evalkit.datasets.formats.qrels import parse_qrels
+from evalkit.datasets.formats.run_file import parse_run
+from evalkit.datasets.formats.trec import parse_topics
 from evalkit.errors import InputError
 
 QRELS = {
