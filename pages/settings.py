@@ -11,11 +11,11 @@ models, connections, backup = st.tabs(
     ["Models", "Connections", "Backup"], key="part", on_change="rerun", bind="query-params"
 )
 left, right = models.columns(2, border=True)
-with left:
+with left.container(gap="xsmall"):
     st.subheader("Model", anchor=False)
     st.caption("Writes queries, and judges results when you ask it to.")
     model_form(ws, "model")
-with right:
+with right.container(gap="xsmall"):
     st.subheader("Embeddings", anchor=False)
     st.caption("For dense and hybrid retrieval. It is chosen apart from the model.")
     model_form(ws, "embedder")

@@ -146,7 +146,7 @@ def _rewrite(desk: Desk, shown: Shown, prefix: str) -> None:
         if not models.chosen_model(ws).is_local:
             wish = st.text_input(
                 "How to rewrite it",
-                placeholder="How? Such as: shorter, as a new hire would ask",
+                placeholder="How? Such as: shorter",
                 label_visibility="collapsed",
             )
         ready = model_badge(ws, key="rewrite")

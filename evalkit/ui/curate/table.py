@@ -4,19 +4,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evalkit.curation.editing import Fields
-from evalkit.curation.flags import TITLES
 from evalkit.datasets.rows import CATEGORIES
 from evalkit.errors import EvalkitError
-from evalkit.store.browse import Line, Order
+from evalkit.store.browse import Order
 from evalkit.store.datasets import Dataset
 from evalkit.store.filters import Facets, RowFilter
 from evalkit.ui.curate.ahead import read_soon
 from evalkit.ui.curate.bulk import bulk_bar
+from evalkit.ui.curate.cells import FIXED, SELECT, cells_of, fields_of, frame_of
 from evalkit.ui.curate.filters import filter_bar
 from evalkit.ui.curate.notices import reviewer, show_notice, tell, warn
 from evalkit.ui.curate.touch import touched_sheet, watch_touch
@@ -26,8 +25,6 @@ from evalkit.workspace.curation import Editor
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.table import Page
 
-_SELECT = "Select"
-_RARE = ("Dimensions", "Why dropped")
 _TO_OPEN = "Click an id to open its row beside its evidence."
 
 
@@ -100,16 +97,15 @@ def _grid(request: _Request, facets: Facets, pager: DeltaGenerator) -> None:
     sheet = _sheet(request)
     hint = _TO_OPEN if request.ws.read_only else f"Double-click a cell to edit it. {_TO_OPEN}"
     show_notice(hint if sheet.page.total else "No row matches.")
-    cells = [_cells(line) for line in sheet.page.lines]
-    shown = [name for name in _cells(_BLANK) if name not in _RARE or any(c[name] for c in cells)]
+    frame = frame_of(sheet.page.lines)
     st.data_editor(
-        pd.DataFrame(cells, columns=shown, dtype=object),
+        frame,
         key=sheet.key,
         on_change=partial(_edited, sheet),
         column_config=_columns(sheet, facets),
-        disabled=shown if request.ws.read_only else ["Flags", "Document", *_RARE],
+        disabled=list(frame.columns) if request.ws.read_only else FIXED,
         hide_index=True,
-        height=490 if len(cells) > 10 else "auto",
+        height=490 if len(frame) > 10 else "auto",
         placeholder="",
     )
     key, first = sheet.pager
@@ -167,29 +163,10 @@ def _edited(sheet: _Sheet) -> None:
         _reload()
         st.rerun("table")
     before, lines = sheet.selected, sheet.page.lines
-    sheet.selected = tuple(lines[int(n)].query_id for n in edits if edits[n].get(_SELECT))
+    sheet.selected = tuple(lines[int(n)].query_id for n in edits if edits[n].get(SELECT))
     _save(sheet, edits)
     if sheet.outdated or sheet.selected != before:
         st.rerun("table")
-
-
-_BLANK = Line("", "unreviewed", "", [], "", {}, [], "", "", [])
-
-
-def _cells(line: Line) -> dict[str, Any]:
-    return {
-        _SELECT: False,
-        "Id": line.query_id,
-        "Status": line.status,
-        "Query": line.query_text,
-        "Why dropped": line.drop_reason,
-        "Answer": next(iter(line.expected_answers), ""),
-        "Category": line.category or None,
-        "Flags": ", ".join(title for name, title in TITLES.items() if name in line.flags),
-        "Tags": line.tags,
-        "Document": line.source,
-        "Dimensions": ", ".join(f"{name}: {value}" for name, value in line.dimensions.items()),
-    }
 
 
 def _columns(sheet: _Sheet, facets: Facets) -> dict[str, Any]:
@@ -198,7 +175,7 @@ def _columns(sheet: _Sheet, facets: Facets) -> dict[str, Any]:
     categories = [*CATEGORIES, *facets.categories]
     opened = f"{sheet.key}_open"
     return {
-        _SELECT: config.CheckboxColumn(" ", width=36, pinned=True),
+        SELECT: config.CheckboxColumn(" ", width=36, pinned=True),
         "Id": config.ButtonColumn(
             width=70, type="tertiary", key=opened, on_click=partial(_open, sheet, opened)
         ),
@@ -229,18 +206,18 @@ def _save(sheet: _Sheet, edits: dict[int, dict[str, Any]]) -> None:
         (int(number), column): value
         for number, edited in edits.items()
         for column, value in edited.items()
-        if column != _SELECT
+        if column != SELECT
     }
     # A cell that is typed back to what it was leaves the report.
     cells |= {
-        (number, column): _cells(sheet.page.lines[number])[column]
+        (number, column): cells_of(sheet.page.lines[number])[column]
         for number, column in sheet.saved.keys() - cells.keys()
     }
     fresh = {cell: value for cell, value in cells.items() if sheet.saved.get(cell, ...) != value}
     changes: dict[str, Fields] = {}
     for (number, column), value in fresh.items():
         line = sheet.page.lines[number]
-        changes.setdefault(line.query_id, {}).update(_field(line, column, value))
+        changes.setdefault(line.query_id, {}).update(fields_of(line, column, value))
     if not changes:
         return
     try:
@@ -254,17 +231,3 @@ def _save(sheet: _Sheet, edits: dict[int, dict[str, Any]]) -> None:
     tell(f"Saved {', '.join(list(changes)[:10])}.")
     if knock_on:
         _reload()
-
-
-def _field(line: Line, column: str, value: Any) -> Fields:
-    match column:
-        case "Status":
-            return {"status": value or line.status}
-        case "Query":
-            return {"query_text": value or ""}
-        case "Answer":
-            return {"expected_answers": [value or "", *line.expected_answers[1:]]}
-        case "Category":
-            return {"category": value or ""}
-        case _:
-            return {"tags": tuple(value or ())}
