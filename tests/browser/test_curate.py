@@ -9,7 +9,7 @@ from evalkit.workspace import generation, history
 from evalkit.workspace.curation import Editor
 from evalkit.workspace.flags import refresh_flags
 from evalkit.workspace.review import Sitting
-from tests.dashboard import TIMEOUT_MS, choose, click, settle
+from tests.dashboard import TIMEOUT_MS, choose, click, settle, type_in
 from tests.workspace import stored
 from tests.workspace.curated import PARKING, fact, having, make_lockers, rows
 
@@ -229,7 +229,12 @@ def test_the_table_health_history_and_deleting(ws, serve, page, standin):
 
     page.get_by_role("tab", name="Health").click()
     expect(page.get_by_text("1 of 2 have a query")).to_be_visible()
+    cap = page.get_by_role("spinbutton", name="Spending cap")
+    type_in(page, cap.last, "0")
     click(page, "on missed documents")
+    expect(page.get_by_text("Stopped")).to_be_visible()
+    type_in(page, cap.first, "1")
+    click(page, "Resume")
     expect(page.get_by_text("2 of 2 have a query")).to_be_visible()
 
     click(page, "Manage")
