@@ -17,7 +17,7 @@ from evalkit.llm.embedded import CrossEncoder, EmbeddedModel, FewShot, Text
 from evalkit.llm.usage import NO_USAGE, Usage
 
 # The cross-encoder's logit for a question and its evidence. A longer text scores lower.
-_LEAST_FOR_FACT, _LEAST_FOR_SECTION = 6.0, 4.0
+_LEAST_FOR_FACT, _LEAST_FOR_SECTION = 7.0, 4.0
 _DRAFTS_A_ROW = 2.4
 _SECONDS_A_DRAFT = 0.6
 _TOKENS_A_DRAFT = 90, 16
