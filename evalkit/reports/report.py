@@ -19,7 +19,7 @@ from evalkit.workspace.comparison import (
     Comparison,
     Labelling,
     after_completion,
-    as_it_stands,
+    at_one_revision,
 )
 from evalkit.workspace.findings import Findings, findings_of
 from evalkit.workspace.folder import OpenWorkspace
@@ -52,13 +52,7 @@ def write_report(
 
 
 def report_html(comparison: Comparison, baseline: int) -> str:
-    ws = comparison.ws
-    # Labels may change at any moment, and every figure must be of the revision that is named.
-    with ws.read():
-        comparison = as_it_stands(
-            ws, comparison.runs, comparison.metrics, source_only=comparison.source_only
-        )
-        content = _content(comparison, baseline)
+    content = at_one_revision(comparison, lambda now: _content(now, baseline))
     templates = Environment(
         loader=PackageLoader("evalkit.reports"),
         autoescape=True,
