@@ -138,13 +138,19 @@ def can_add(ws: OpenWorkspace, dataset: str, field: str, value: str) -> bool:
     )
 
 
-def more_for(ws: OpenWorkspace, dataset: str, values: Mapping[str, str], count: int) -> int:
+def more_for(
+    ws: OpenWorkspace,
+    dataset: str,
+    values: Mapping[str, str],
+    count: int,
+    max_cost: float | None = None,
+) -> int:
     """Start adding rows that have these values to a dataset, and give the job's id."""
     if (saved := _behind(ws, dataset)) is None:
         raise InputError(f"The dataset '{dataset}' was not made from dimensions.")
     _refuse_if_running(ws, saved.id)
     added = tuples.add_tuples(ws, saved.id, count, values)
-    return start(ws, saved.id, "queries", tuple_ids=added, dataset=dataset)
+    return start(ws, saved.id, "queries", max_cost=max_cost, tuple_ids=added, dataset=dataset)
 
 
 def _likely_queries(ws: OpenWorkspace, saved: SavedDefinition) -> int:

@@ -20,6 +20,7 @@ from evalkit.workspace import generation, health, synthesis
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.generation_job import GenerateParams
 from evalkit.workspace.health import ROWS_FOR_A_GAP, Health
+from evalkit.workspace.models import chosen_model
 
 _DOCUMENTS_LISTED = 500
 _GAPS_OFFERED = 3
@@ -111,10 +112,11 @@ def _dimensions(ws: OpenWorkspace, found: Health) -> None:
             return
         buttons = st.container(horizontal=True)
         ready = model_badge(ws, key="dimension")
+        cap = None if chosen_model(ws).is_local else cap_input(key="cap dimension", width=170)
         for value in offered:
             label = f"Generate {ROWS_FOR_A_GAP} rows for {literal(value)}"
             if buttons.button(label, disabled=not ready):
-                watch(synthesis.more_for(ws, dataset, {name: value}, ROWS_FOR_A_GAP))
+                watch(synthesis.more_for(ws, dataset, {name: value}, ROWS_FOR_A_GAP, cap))
 
 
 def _chart(figure: go.Figure, key: str) -> None:

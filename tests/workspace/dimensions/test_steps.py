@@ -226,6 +226,8 @@ def test_more_rows_for_one_value(ws, standin):
     assert synthesis.can_add(ws, "set", "topic", "b")
     jobs.wait(ws, synthesis.more_for(ws, "set", {"topic": "b"}, 2))
     assert [row.dimensions["topic"] for row in d.rows()[3:]] == ["b", "b"]
+    with pytest.raises(StopError, match="cap"):
+        jobs.wait(ws, synthesis.more_for(ws, "set", {"topic": "c"}, 1, max_cost=0.0))
 
 
 def test_an_exported_definition_gives_the_same_tuples(ws):
