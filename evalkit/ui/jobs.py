@@ -14,6 +14,7 @@ _ENDINGS = {
     "cancelled": "Cancelled. What was done is saved.",
     "interrupted": "Interrupted when evalkit stopped. What was done is saved.",
 }
+_POLL_SECONDS = 0.5
 _FAILURES_SHOWN = 20
 _WATCHED = "watched_jobs"
 
@@ -26,14 +27,14 @@ def jobs_panel(
 ) -> bool:
     """Show the unfinished jobs, and how those that this visitor watched ended.
 
-    The whole page is drawn again when a job ends. `live` draws more under a running job, each
-    second. Returns whether any is running.
+    The whole page is drawn again when a job ends. `live` draws more under a running job, at each
+    look. Returns whether any is running.
     """
     running = {job.id for job in jobs.running(ws, kinds, subject)}
     watched: set[int] = st.session_state.setdefault(_WATCHED, set())
     watched |= running
 
-    @st.fragment(run_every=1 if running else None)
+    @st.fragment(run_every=_POLL_SECONDS if running else None)
     def panel() -> None:
         listed = jobs.recent(ws, kinds, subject)
         if running != {job.id for job in listed if job.state == "running"}:
