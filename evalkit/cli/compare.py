@@ -24,7 +24,8 @@ def compare(
     """Say which run is best, and how sure that is."""
     from evalkit.workspace import findings
     from evalkit.workspace.folder import OpenWorkspace
-    from evalkit.workspace.verdict import interval, score, standing
+    from evalkit.workspace.phrases import interval, score
+    from evalkit.workspace.verdict import standing
 
     with OpenWorkspace() as ws, labelling(source_only, judge, include_imported, max_cost) as how:
         found = findings.compare(ws, runs, metric, **how)

@@ -9,7 +9,7 @@ from evalkit.evaluation.comparison import Slice
 from evalkit.reports.style import CLEAR, SEQUENTIAL, inked, label, styled
 from evalkit.wording import count
 from evalkit.workspace.comparison import Comparison
-from evalkit.workspace.verdict import interval, score
+from evalkit.workspace.phrases import interval, score
 
 _ROW_PIXELS = 36
 _THIN_HEIGHT = 0.6

@@ -10,7 +10,8 @@ from evalkit.reports.style import GRID, MUTED, inked, label, run_style, styled
 from evalkit.store.runs import Run
 from evalkit.wording import count
 from evalkit.workspace.comparison import Comparison
-from evalkit.workspace.verdict import direction, gap, interval, metric_title, score, standing
+from evalkit.workspace.phrases import direction, gap, interval, metric_title, score
+from evalkit.workspace.verdict import standing
 
 NAME_WIDTH = 32
 

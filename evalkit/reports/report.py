@@ -23,8 +23,8 @@ from evalkit.workspace.comparison import (
 )
 from evalkit.workspace.findings import Findings, findings_of
 from evalkit.workspace.folder import OpenWorkspace
+from evalkit.workspace.phrases import metric_title, score
 from evalkit.workspace.saving import save_file
-from evalkit.workspace.verdict import metric_title, score
 
 _MOST_GROUPINGS = 4
 _GLIMPSE = 330

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from evalkit.workspace.examples import matching
 from evalkit.workspace.gate import BASELINE, CANDIDATE, GateResult
+from evalkit.workspace.phrases import score
 from evalkit.workspace.saving import save_file
-from evalkit.workspace.verdict import score
 
 _MARKS = {"passed": "✅", "failed": "❌", "could not judge": "⚠️"}
 _LOSSES_SHOWN = 5

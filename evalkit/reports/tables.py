@@ -4,7 +4,7 @@ from evalkit.evaluation.statistics import Estimate
 from evalkit.metrics import SEPARATION, Judged, parse_metrics
 from evalkit.workspace.comparison import Comparison
 from evalkit.workspace.findings import findings_of
-from evalkit.workspace.verdict import (
+from evalkit.workspace.phrases import (
     direction,
     gap,
     interval,

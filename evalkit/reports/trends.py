@@ -13,7 +13,7 @@ from evalkit.reports.intervals import NAME_WIDTH
 from evalkit.reports.style import MUTED, label, run_style, styled
 from evalkit.store.runs import Run
 from evalkit.workspace.comparison import Comparison
-from evalkit.workspace.verdict import family_title, interval, latency, metric_title, score
+from evalkit.workspace.phrases import family_title, interval, latency, metric_title, score
 
 _HEIGHT = 380
 _MOST_WITH_WHISKERS = 4

@@ -10,8 +10,8 @@ from evalkit.store.corpora import corpus_by_id
 from evalkit.wording import count, some
 from evalkit.workspace import label_review
 from evalkit.workspace.comparison import Comparison
+from evalkit.workspace.phrases import listed
 from evalkit.workspace.setups import setup_of
-from evalkit.workspace.verdict import listed
 
 _ORIGINS = {
     "generated": "written with their query",

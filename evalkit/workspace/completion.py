@@ -210,7 +210,7 @@ class CompleteWork(Work[CompleteParams, list[JudgedLabel]]):
 
     @property
     def title(self) -> str:
-        return f"Complete the labels of {self._dataset}"
+        return f"Completing the labels of {self._dataset}"
 
     @property
     def subject(self) -> str:

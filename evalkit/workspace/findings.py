@@ -11,7 +11,8 @@ from evalkit.metrics import Metric, parse_metrics
 from evalkit.workspace.caveats import caveats
 from evalkit.workspace.comparison import Comparison, Labelling, after_completion, at_one_revision
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.verdict import Verdict, direction, standing, verdict_of
+from evalkit.workspace.phrases import direction
+from evalkit.workspace.verdict import Verdict, standing, verdict_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,7 +13,8 @@ from evalkit.workspace.caveats import caveats
 from evalkit.workspace.comparison import METRIC, Comparison, Labelling, after_completion
 from evalkit.workspace.findings import basis_of
 from evalkit.workspace.folder import OpenWorkspace
-from evalkit.workspace.verdict import direction, gap, interval, listed, score, verdict_of
+from evalkit.workspace.phrases import direction, gap, interval, listed, score
+from evalkit.workspace.verdict import verdict_of
 
 Outcome = Literal["passed", "failed", "could not judge"]
 

@@ -115,7 +115,7 @@ class IngestWork(Work[IngestParams, list[_Read]]):
 
     @property
     def title(self) -> str:
-        return f"Reading documents into {self.params.corpus}"
+        return f"Reading files into '{self.params.corpus}'"
 
     @property
     def subject(self) -> str:

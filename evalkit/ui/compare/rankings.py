@@ -12,8 +12,8 @@ from evalkit.ui.text import literal, marked
 from evalkit.workspace import examples, history
 from evalkit.workspace.comparison import Comparison
 from evalkit.workspace.examples import Example, Side
+from evalkit.workspace.phrases import score
 from evalkit.workspace.rankings import Hit
-from evalkit.workspace.verdict import score
 
 _FIRST_SHOWN = 5
 _MOST_SHOWN = 20

@@ -9,7 +9,7 @@ from evalkit.metrics import METRICS, Judged, Metric, parse_metric
 from evalkit.store.runs import Run
 from evalkit.wording import count
 from evalkit.workspace.comparison import METRIC, Comparison, cut_offs
-from evalkit.workspace.verdict import family_title
+from evalkit.workspace.phrases import family_title
 
 _NEWEST = 12
 

@@ -16,9 +16,9 @@ from evalkit.ui.evaluate.saved import update_notice
 from evalkit.ui.text import literal
 from evalkit.workspace import completion
 from evalkit.workspace.folder import OpenWorkspace
+from evalkit.workspace.phrases import metric_title, short_title
 from evalkit.workspace.run_scores import RunSummary, summaries, unscorable
 from evalkit.workspace.setups import setup_of
-from evalkit.workspace.verdict import metric_title, short_title
 
 _NEWEST = 9
 _USUAL = ("ndcg@10", "hit_rate@10", "recall@10", "mrr@10")

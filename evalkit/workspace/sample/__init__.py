@@ -24,7 +24,7 @@ from evalkit.workspace.setups import Setup, setup_of, sweep
 NAME = "sample"
 CHUNK_SIZES = (250, 500, 1000)
 
-_MODEL = "the sample's model"
+_MODEL = "sample"
 # The ids of the sample's own, which tell them from a user's that have the same name.
 _DATASET, _CORPUS = "sample_dataset", "sample_corpus"
 
