@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from evalkit.documents.tables import read_table
-from evalkit.documents.tables.padding import padded_numbers
+from evalkit.documents.tables.padding import refuse_padded_xls
 from evalkit.errors import InputError
 from tests.documents.files import workbook, zipped
 
@@ -139,6 +139,6 @@ def test_an_xls_whose_zeros_would_be_lost_is_refused(wide, encoding):
             + text
         )
 
-    assert padded_numbers(with_format("00.0%")) == {}
+    refuse_padded_xls(with_format("00.0%"))
     with pytest.raises(InputError, match=r"leading zeros.*Save it as XLSX"):
         read_table("a.xls", with_format("000"), KNOWN)

@@ -19,7 +19,7 @@ from evalkit.datasets.formats.trec import (
 )
 from evalkit.documents.decoding import file_bytes, naming
 from evalkit.documents.tables import Table, cell_text, json_value, read_table, records_table
-from evalkit.documents.tables.reading import JSON
+from evalkit.documents.tables.reading import JSON, is_frame
 from evalkit.errors import InputError
 
 Qrels = dict[str, dict[str, int]]
@@ -64,7 +64,8 @@ def is_table_of_qrels(table: Table) -> bool:
 def _judgments(name: str, data: bytes) -> Iterator[tuple[int | str, str, str, str]]:
     if name.lower().endswith(JSON):
         value = json_value(data)
-        if isinstance(value, dict) and all(isinstance(inner, dict) for inner in value.values()):
+        nested = isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
+        if nested and not is_frame(value, QUERY):
             for query, grades in value.items():
                 yield from ((query, query, key, cell_text(grade)) for key, grade in grades.items())
             return

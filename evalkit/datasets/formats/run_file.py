@@ -19,18 +19,19 @@ from evalkit.datasets.formats.trec import (
 from evalkit.datasets.results import RetrievalResult
 from evalkit.documents.decoding import file_bytes, naming, tidy
 from evalkit.documents.tables import Table, cell_text, json_value, read_table, records_table
-from evalkit.documents.tables.reading import JSON
+from evalkit.documents.tables.reading import JSON, is_frame
 from evalkit.errors import InputError
 
 Run = dict[str, list[RetrievalResult]]
 _SCORE = ("score", "similarity", "relevance_score", "sim")
-_RANK = ("rank", "position", "distance")
+_RANK = ("rank", "position")
+_DISTANCE = ("distance",)
 _TEXT = ("text", "content", "page_content", "chunk_text", "passage")
 _RESULTS = ("results", "hits", "documents", "doc_ids", "retrieved", "ranking")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
-_Hit = tuple[str, float | None, float | None, str]
-"""A result's id, score, rank and text."""
+_Hit = tuple[str, float | None, float | None, float | None, str]
+"""A result's id, score, rank, distance and text."""
 
 
 def read_run(path: str | os.PathLike[str]) -> Run:
@@ -72,9 +73,9 @@ def _results(name: str, data: bytes) -> Iterator[tuple[str, Iterable[_Hit]]]:
                     f"Row {number} is not 'query Q0 document rank score name'. "
                     "For ids that hold spaces, use a table."
                 )
-            yield fields[0], ((fields[2], _number(fields[4], number, "score"), None, ""),)
+            yield fields[0], ((fields[2], _number(fields[4], number, "score"), None, None, ""),)
     else:
-        known = (*QUERY, *DOCUMENT, *_SCORE, *_RANK, *_TEXT)
+        known = (*QUERY, *DOCUMENT, *_SCORE, *_RANK, *_DISTANCE, *_TEXT)
         table = read_table(name, data, known)
         _refuse_thousands(table)
         yield from _table_results(table)
@@ -87,6 +88,10 @@ def _refuse_thousands(table: Table) -> None:
     marked = [s for s in scores if isinstance(s, str) and ("," in s or "." in s)]
     if not marked or not all(map(_THOUSANDS.fullmatch, marked)):
         return
+    queries = table.texts(table.require(QUERY, "the query"))
+    plain = (read_number(cell_text(score)) or 0 for score in scores)
+    if all(a[0] != b[0] or a[1] >= b[1] for a, b in pairwise(zip(queries, plain, strict=True))):
+        return  # Read as decimals, they fall down each ranking.
     if hundreds := next((s for s in scores if len(s or "") == 3 and s.isdecimal()), None):
         raise InputError(
             f"Beside the score '{hundreds}', '{marked[0]}' may have a thousands separator. "
@@ -95,6 +100,8 @@ def _refuse_thousands(table: Table) -> None:
 
 
 def _is_by_query(value: Any) -> bool:
+    if is_frame(value, QUERY):
+        return False
     if not isinstance(value, dict) or not all(isinstance(v, dict | list) for v in value.values()):
         return False
     first = next(iter(value.values()), None)
@@ -124,7 +131,7 @@ def _nested(found: Any, query: str) -> list[_Hit]:
         return [hit for hit in _hits(records_table(found)) if hit]
     pairs = (item if isinstance(item, list | tuple) else (item, None) for item in found)
     hits: list[_Hit] = [
-        (cell_text(pair[0]), _number(cell_text(pair[-1]), query, "score"), None, "")
+        (cell_text(pair[0]), _number(cell_text(pair[-1]), query, "score"), None, None, "")
         for pair in pairs
         if pair
     ]
@@ -139,11 +146,12 @@ def _hits(table: Table) -> Iterator[_Hit | None]:
         table.require(DOCUMENT, "the result's id or text")
     columns = [
         [""] * len(table.rows) if (index := table.find(names)) is None else table.texts(index)
-        for names in (DOCUMENT, _SCORE, _RANK, _TEXT)
+        for names in (DOCUMENT, _SCORE, _RANK, _DISTANCE, _TEXT)
     ]
     scored, ranked = any(columns[1]), any(columns[2])
-    for place, name, score, rank, text in zip(table.numbers, *columns, strict=True):
-        hit = name or text, _number(score, place, "score"), _number(rank, place, "rank"), text
+    for place, name, score, rank, distance, text in zip(table.numbers, *columns, strict=True):
+        numbers = _number(score, place, "score"), _number(rank, place, "rank")
+        hit = name or text, *numbers, _number(distance, place, "distance"), text
         if (score and not hit[0]) or (hit[0] and not score and scored):
             raise InputError(f"Row {place} has {'no id' if score else 'no score'}.")
         if hit[0] and ranked and not (scored or rank):
@@ -168,7 +176,12 @@ def _ranked(hits: Sequence[_Hit]) -> list[RetrievalResult]:
         hits = sorted(hits, key=lambda hit: (hit[1], hit[0]), reverse=True)
     elif all(hit[2] is not None for hit in hits):
         hits = sorted(hits, key=lambda hit: hit[2] or 0)
-    return [RetrievalResult(n, score, {"text": text} if text else {}) for n, score, _, text in hits]
+    elif all(hit[3] is not None for hit in hits):
+        nearest_first = sorted(hits, key=lambda hit: hit[3] or 0)
+        # Milvus calls a similarity a distance too, and then they fall down its rankings.
+        if [hit[3] for hit in hits] != [hit[3] for hit in reversed(nearest_first)]:
+            hits = nearest_first
+    return [RetrievalResult(h[0], h[1], {"text": h[4]} if h[4] else {}) for h in hits]
 
 
 def _number(text: str, place: int | str, what: str) -> float | None:

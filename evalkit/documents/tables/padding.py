@@ -25,9 +25,8 @@ _VALUE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value"
 
 
 def padded_numbers(data: bytes) -> dict[str, Padded]:
-    """By sheet."""
+    """By sheet. Those of an XLS cannot be read."""
     if data.startswith(OLD_OFFICE):
-        _refuse_in_xls(data)
         return {}
     archive = open_archive(data)
     names = archive.namelist()
@@ -38,8 +37,9 @@ def padded_numbers(data: bytes) -> dict[str, Padded]:
     return {}
 
 
-def _refuse_in_xls(data: bytes) -> None:
-    for length, narrow, wide in _XLS_SIGN.findall(data):
+def refuse_padded_xls(data: bytes) -> None:
+    """For a table of rows, where an id that lost its zeros would match nothing."""
+    for length, narrow, wide in _XLS_SIGN.findall(data) if data.startswith(OLD_OFFICE) else ():
         if (narrow or wide).count(b"0") >= ord(length):
             raise InputError(
                 "It has a number format with leading zeros, as in 007, which would be lost in "

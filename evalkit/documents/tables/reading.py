@@ -9,6 +9,7 @@ from evalkit.documents.decoding import decode, tidy, unfenced
 from evalkit.documents.isolation import ParserProcess, seconds_for
 from evalkit.documents.parsing import parse_json
 from evalkit.documents.tables.delimited import delimited_lines
+from evalkit.documents.tables.padding import refuse_padded_xls
 from evalkit.documents.tables.table import Table, column_key, distinct, find_header, from_lines
 from evalkit.documents.tables.workbooks import sheets
 from evalkit.errors import InputError
@@ -30,6 +31,7 @@ def read_table(name: str, data: bytes, known: Iterable[str] = ()) -> Table:
         return records_table(json_value(data), keys)
     if not name.endswith((*WORKBOOKS, ".parquet")):
         return from_lines(delimited_lines(unfenced(decode(data)), keys), keys)
+    refuse_padded_xls(data)
     with ParserProcess() as parser:
         if name.endswith(".parquet"):
             return parser.call(_parquet, data, seconds=seconds_for(len(data)))
@@ -91,7 +93,7 @@ def _records(value: Any, known: set[str]) -> Sequence[Any]:
     # JSON Lines with a single line: its lists are the row's own cells.
     if any(column_key(key) in known for key, cell in value.items() if isinstance(cell, str | int)):
         return [value]
-    if known.intersection(map(column_key, value)) and _is_by_position(value):
+    if is_frame(value, known):
         value = {name: list(cells.values()) for name, cells in value.items()}
     lists = [inner for inner in value.values() if isinstance(inner, list)]
     wrapped = [inner for inner in lists if inner and isinstance(inner[0], dict)]
@@ -104,9 +106,11 @@ def _records(value: Any, known: set[str]) -> Sequence[Any]:
     return [value]
 
 
-def _is_by_position(value: dict[str, Any]) -> bool:
+def is_frame(value: Any, known: Iterable[str]) -> bool:
     """As pandas writes a frame unless told otherwise: {"query": {"0": ..., "1": ...}, ...}."""
-    first = next(iter(value.values()), None)
+    if not isinstance(value, dict) or {*map(column_key, known)}.isdisjoint(map(column_key, value)):
+        return False
+    first = next(iter(value.values()))
     return (
         isinstance(first, dict)
         and all(map(str.isdecimal, first))

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from evalkit.datasets.formats.qrels import parse_qrels
@@ -13,6 +14,9 @@ QRELS = {
     "bare.tsv": "007\td1\t2\n007\td2\t0\n8\tNA\t-1\n",
     "a.csv": "Judgments\n\nRelevance;Doc ID;Query ID\n2,0;d1;007\n0;d2;007\n-1;NA;8\n",
     "a.json": json.dumps({"007": {"d1": 2, "d2": 0}, "8": {"NA": -1}}),
+    "frame.json": pd.DataFrame(
+        {"query_id": ["007", "007", "8"], "doc_id": ["d1", "d2", "NA"], "relevance": [2, 0, -1]}
+    ).to_json(),
 }
 HITS = [{"id": "a", "score": 1}, {"id": "c", "score": 2.5}, {"id": "b", "score": 1}]
 RUNS = {
@@ -20,6 +24,9 @@ RUNS = {
     "a.csv": "Query;Doc_ID;Score\nq;a;1\nq;c;2,5\nq;b;1\n",
     "ranks.csv": "qid,docno,rank\nq,a,10\nq,c,1\nq,b,2\n",
     "distances.csv": "qid,docno,distance\nq,a,0.9\nq,c,0.1\nq,b,0.5\n",
+    "milvus.csv": "qid,docno,distance\nq,c,0.9\nq,b,0.5\nq,a,0.1\n",
+    "percent.csv": "qid,docno,score\nq,c,100\nq,b,66.667\nq,a,33.333\n",
+    "frame.json": pd.DataFrame(HITS).assign(query_id="q").to_json(),
     "both.csv": "qid,docno,rank,score\nq,a,3,1.125\nq,c,1,12\nq,b,2,2.375\n",
     "scores.json": json.dumps({"q": {"a": 1, "c": 2.5, "b": 1}}),
     "ids.json": json.dumps({"q": ["c", "b", "a"]}),
