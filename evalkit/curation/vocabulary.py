@@ -2,6 +2,7 @@
 
 import re
 
+from evalkit.documents.figures import figures
 from evalkit.retrievers.terms import Terms
 
 # A keyword index keeps these, but they say nothing of a query's subject.
@@ -23,8 +24,6 @@ _SPELLED = {
     )
 }
 _NUMBER = re.compile(rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(_SPELLED)})\b")
-_THOUSANDS = re.compile(r"(?<!^0)[.,](?=\d{3}(?!\d))")
-_PADDING = re.compile(r"^0+(?=\d)|\.0+$|(\.\d*[1-9])0+$")
 
 
 class Vocabulary:
@@ -41,9 +40,8 @@ class Vocabulary:
 
 def numbers(text: str) -> set[str]:
     """The numbers in a text, alike whether written as "1,000.00", "1000" or, if small, in words."""
-    found = (_SPELLED.get(number, number) for number in _NUMBER.findall(text.lower()))
-    plain = (_THOUSANDS.sub("", number).replace(",", ".") for number in found)
-    return {_PADDING.sub(r"\1", number) for number in plain}
+    found = _NUMBER.findall(text.lower())
+    return set(figures(" ".join(_SPELLED.get(number, number) for number in found)))
 
 
 def without_numbers(text: str) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import Stemmer
 
+from evalkit.documents.figures import with_plain_figures
 from evalkit.documents.words import UNSPACED, words
 from evalkit.judges.base import Judge, JudgmentContext, checked_threshold
 
@@ -18,8 +19,6 @@ _GRAMMAR = """
     what when where which who why how yes
 """
 _SHORT_NOT = re.compile(r"n['’]t\b|(?<=\bcan)not\b", re.IGNORECASE)
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_DECIMALS = re.compile(r"(?<=\d)[.,](\d+)")
 # A letter in place of the point keeps 2.5 one word, in which neither 2 nor 5 is found.
 _POINT = "p"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -67,13 +66,8 @@ class TokenOverlapJudge(Judge):
 def _stems(text: str) -> tuple[str, ...]:
     # A stemmer must not be shared between threads, and without its cache one costs next to nothing.
     stemmer = Stemmer.Stemmer("english", 0)
-    text = _DECIMALS.sub(_joined, _THOUSANDS.sub("", _SHORT_NOT.sub(" not", text)))
+    text = with_plain_figures(_SHORT_NOT.sub(" not", text), _POINT)
     return tuple(stemmer.stemWords(words(text)))
-
-
-def _joined(decimals: re.Match[str]) -> str:
-    digits = decimals[1].rstrip("0")
-    return digits and _POINT + digits
 
 
 def _content(stems: Sequence[str]) -> set[str]:
