@@ -64,7 +64,9 @@ def _as_result(item: Any, score: Any = None) -> RetrievalResult:
     if isinstance(item, Mapping):
         text = first_of(item, TEXT_KEYS)
         if text is None and isinstance(item.get("metadata"), Mapping):
-            text = first_of(item["metadata"], TEXT_KEYS)
+            # There, a `chunk` is as a rule its number, and a `document` its file's name.
+            inner = first_of(item["metadata"], ("text", "page_content", "content"))
+            text = inner if isinstance(inner, str) else None
         return hit(first_of(item, ID_KEYS), first_of(item, SCORE_KEYS), text)
     if hasattr(item, "page_content"):
         doc_id = getattr(item, "id", None) or first_of(item.metadata, ID_KEYS)

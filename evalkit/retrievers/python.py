@@ -16,17 +16,9 @@ from evalkit.retrievers.frameworks import is_framework, search_framework
 from evalkit.retrievers.hits import as_results
 
 Search = Callable[[str, int], Any]
-_DEPTH_NAMES = (
-    "k",
-    "top_k",
-    "topk",
-    "top_n",
-    "limit",
-    "n",
-    "n_results",
-    "num_results",
-    "max_results",
-)
+_DEPTH_NAMES = ("k", "top_k", "topk", "limit", "n", "n_results")
+# Beside another whole number, these are as often a reranker's cut or a ceiling.
+_LESS_SURE_NAMES = ("top_n", "num_results", "max_results")
 
 
 class PythonRetriever:
@@ -102,7 +94,7 @@ def _with_depth(function: Callable[..., Any]) -> Callable[[Any, int], Any]:
         required = second[0].default is inspect.Parameter.empty
         if required or second[0].name == name or (not name and type(second[0].default) is int):
             return call
-    if name:
+    if name := name or next((name for name in _LESS_SURE_NAMES if name in parameters), None):
         return lambda query, k: call(query, **{name: k})
     return lambda query, k: call(query)
 

@@ -57,6 +57,8 @@ async def waiting(query, k):
         lambda query, filters=None, top_k=10: [top_k],
         lambda query, filters=None, num_results=10: [num_results],
         lambda query, top_n=None: [top_n],
+        lambda query, limit=10, top_n=3: [limit],
+        lambda query, count=10, max_results=1000: [count],
         lambda query, *, k: [k],
         waiting,
     ],
@@ -118,3 +120,12 @@ def test_a_retriever_whose_depth_is_a_setting_is_searched_to_the_depth_asked():
 
     retriever = Keywords()
     assert (len(found(retriever, 10)), retriever.k) == (10, 4)
+
+
+def test_a_chunks_number_or_file_in_its_metadata_is_not_its_text():
+    returned = [
+        {"id": "a", "metadata": {"chunk": 0}},
+        {"id": "b", "metadata": {"document": "b.md"}},
+    ]
+    results = PythonRetriever(lambda query: returned).retrieve("q", 5)
+    assert [result.metadata for result in results] == [{}, {}]
