@@ -102,6 +102,13 @@ def test_cells_beside_a_merged_one_stay_under_their_headings(read):
     ]
 
 
+def test_a_merged_cell_ends_with_its_group_and_cannot_blow_a_table_up(read):
+    page = "<table><thead><tr><th rowspan=2>Land<th>Cap</thead><tbody><tr><td>Italy<td>120</table>"
+    assert read("a.html", page)[0].text == "| Land | Cap |\n| Italy | 120 |"
+    page = "<table>" + "<tr><td rowspan=9999 colspan=20>x" * 1000
+    assert len(read("b.html", page)[0].text) < 10 * len(page)
+
+
 def test_html_keeps_answers_that_unfold_on_a_click(read):
     page = "<article>News</article><button>Parking?</button><div hidden>It is free.</div>"
     assert read("a.html", page)[0].text == "News\n\nParking?\n\nIt is free."

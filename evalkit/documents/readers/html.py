@@ -44,7 +44,7 @@ _BLOCKS = frozenset(
 )
 _DECLARATION = re.compile(rb"(?:charset|encoding)\s*=", re.IGNORECASE)
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_WIDEST_CELL = 20
+_MERGED_COLUMNS = 50
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 # XHTML closes any element this way, but an HTML parser would take all that follows for its content.
 _SELF_CLOSED = re.compile(r"<(title|script|style|iframe|textarea)\b[^<>]*/>", re.IGNORECASE)
@@ -142,16 +142,22 @@ class _Writer:
 def _grid(table: Any, depth: int) -> Iterator[list[str]]:
     """The rows. A merged cell leaves blanks, so that those after it stay under their headings."""
     taken_until: dict[int, int] = {}
+    group = None
     for number, row in enumerate(filter(_is_shown, table.iter("tr"))):
+        # A cell reaches no further down than its thead or tbody.
+        if group is not (group := row.getparent()):
+            taken_until.clear()
         cells: list[str] = []
         column = 0
         for cell in row.iterchildren("td", "th"):
             while taken_until.get(column, 0) > number:
                 column += 1
             cells += [""] * (column - len(cells)) + [_inline(cell, depth)]
-            across = range(column, column + min(_span(cell, "colspan"), _WIDEST_CELL))
+            across = range(column, column + _span(cell, "colspan"))[
+                : max(_MERGED_COLUMNS - column, 0)
+            ]
             taken_until.update(dict.fromkeys(across, number + _span(cell, "rowspan")))
-            column = across.stop
+            column += max(len(across), 1)
         yield cells
 
 
