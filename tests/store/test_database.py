@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 from evalkit.errors import ReadOnlyError, StorageError
+from evalkit.metrics.ranking import NDCG, Judged
 from evalkit.store import migrate
 from evalkit.store.corpora import load_documents
 from evalkit.store.database import connect, value
@@ -129,3 +130,14 @@ def test_a_workspace_of_format_7_keeps_its_documents_metadata(home, monkeypatch)
             db.execute("INSERT INTO corpus_documents VALUES (1, 'd', 'a', 'a', 0, 4, 0, 1, NULL)")
     with OpenWorkspace(home) as ws, ws.read() as db:
         assert [each.metadata for each in load_documents(db, 1, 1)] == [{"x": 1}]
+
+
+def test_a_workspace_of_format_9_loses_only_its_outdated_scores(home, monkeypatch):
+    early = {number: sql for number, sql in migrate.migrations().items() if number <= 9}
+    with monkeypatch.context() as patch:
+        patch.setattr(migrate, "migrations", lambda: early)
+        with OpenWorkspace(home) as old, old.write() as db:
+            for metric in (Judged(10), NDCG(10)):
+                db.execute("INSERT INTO scores VALUES (1, 1, ?, true, 1, [7], [0])", [repr(metric)])
+    with OpenWorkspace(home) as ws, ws.read() as db:
+        assert db.execute("SELECT metric FROM scores").fetchall() == [(repr(NDCG(10)),)]
