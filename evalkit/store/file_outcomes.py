@@ -5,9 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from evalkit.store.database import Connection, insert, view
-from evalkit.store.files import (
-    key_table,
-)
+from evalkit.store.files import key_table
 
 Outcome = Literal["added", "changed", "unchanged", "unread", "skipped"]
 """`skipped` is a file in a folder that is no kind of document, such as a picture."""

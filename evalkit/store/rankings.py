@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from evalkit.datasets.rankings import RESULT_COLUMNS, Rankings, Results, padded, positions
 from evalkit.datasets.spans import Ints
+from evalkit.errors import NotFoundError
 from evalkit.store.database import Connection, insert, value, view
 from evalkit.store.records import one_of
 from evalkit.store.runs import run_by_id
@@ -93,10 +94,12 @@ def load_rankings(db: Connection, run_id: int, queries: Sequence[str] | None = N
 
 
 def load_ranked(db: Connection, run_id: int, queries: pa.Array) -> Ints:
-    """The rankings of these query texts, in their order. The run must have them all."""
+    """The rankings of these query texts, in their order."""
     few = queries.to_pylist() if len(queries) <= 1000 else None
     table = _select(db, "query_text, results", run_id, few)
-    return _matrix(table)[places_in(table, queries)]
+    if ((places := places_in(table, queries)) < 0).any():
+        raise NotFoundError("The run has been deleted or replaced.")
+    return _matrix(table)[places]
 
 
 def places_in(table: pa.Table, queries: pa.Array) -> Ints:

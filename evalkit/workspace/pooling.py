@@ -16,7 +16,7 @@ from evalkit.errors import InputError, NotFoundError
 from evalkit.evaluation.completion import DEPTH, Passages, Pool, Top, top_of
 from evalkit.evaluation.graders import Texts
 from evalkit.store.rankings import load_rankings
-from evalkit.store.runs import Run, runs_by_id
+from evalkit.store.runs import Run, run_by_id, runs_by_id
 from evalkit.workspace import corpora
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.memo import Memo
@@ -131,7 +131,7 @@ def pooled(ws: OpenWorkspace, runs: Sequence[Run], depth: int = DEPTH) -> Pooled
 
     def top(run: Run) -> Top:
         with ws.read() as db:
-            rankings = load_rankings(db, run.id)
+            rankings = load_rankings(db, run_by_id(db, run.id).id)
         searched = _passages_of(ws, run.corpus_id, run.corpus_version).results
         return top_of(rankings, searched, passages, depth)
 

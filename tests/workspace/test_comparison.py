@@ -8,12 +8,14 @@ from evalkit import MRR, Label, QueryExample, RetrievalResult, SourceDocument
 from evalkit.datasets.labels import ANSWERS, IRRELEVANT, RELATED
 from evalkit.errors import ConflictError, InputError, NotFoundError, ReadOnlyError
 from evalkit.store.rows import update_rows
+from evalkit.store.runs import delete_run
 from evalkit.workspace import caveats, examples
 from evalkit.workspace.comparison import after_completion, as_it_stands, at_one_revision
 from evalkit.workspace.curation import Editor
 from evalkit.workspace.findings import compare
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.runs import run_retrievers
+from evalkit.workspace.scorer import Scorer
 from evalkit.workspace.verdict import verdict_of
 from tests.contest import Contest
 from tests.standin import EMBEDDINGS, MODEL
@@ -282,3 +284,16 @@ def test_others_may_write_during_a_report_which_then_rests_on_their_revision(ws,
         return comparison.standings.rows, other.rows
 
     assert at_one_revision(as_it_stands(ws, runs), figures) == (39, 39)
+
+
+def test_a_run_that_is_deleted_while_it_is_scored_is_named_as_the_cause(ws, contest, monkeypatch):
+    run, score = contest.run("a", [1]), Scorer.score
+
+    def after_deleting(*arguments):
+        with ws.write() as db:
+            delete_run(db, run.id)
+        return score(*arguments)
+
+    monkeypatch.setattr(Scorer, "score", after_deleting)
+    with pytest.raises(NotFoundError, match="deleted"):
+        as_it_stands(ws, [run], ["rbp@7"])
