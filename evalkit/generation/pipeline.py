@@ -134,7 +134,9 @@ class Pipeline:
         if not self.tally.is_short:
             return ""
         askable = sum(1 for _ in spread(self.chunks.values(), usable=self._is_askable))
-        return self.tally.explain(len(self.chunks), askable)
+        return self.tally.explain(
+            len(self.chunks), askable, asked_before=any(self._drafts.values())
+        )
 
     def _orders(self) -> list[Order]:
         tally = self.tally

@@ -90,14 +90,15 @@ class Tally:
         in_vain = self._asked_since_last_kept >= max(_DRY_SPELL, self._settings.count // 2)
         return self.is_short and self.asked.total() < allowed + _SPARE_DRAFTS and not in_vain
 
-    def explain(self, chunks: int, askable: int) -> str:
+    def explain(self, chunks: int, askable: int, *, asked_before: bool) -> str:
         """`askable` of the `chunks` looked as if they held something to ask about."""
         if not chunks:
             return "The documents hold no text."
         ceiling, wanted = self._settings.examples_per_chunk, self._settings.count
         fruitful = askable - sum(not self._kept_from[chunk_id] for chunk_id in self._barren)
         if fruitful <= 0:
-            return f"There is nothing to ask about in the {count(chunks, 'chunk')}."
+            more = "left to ask about" if asked_before else "to ask about"
+            return f"There is nothing {more} in the {count(chunks, 'chunk')}."
         reasons = []
         if wanted and fruitful * ceiling < wanted:
             reasons.append(
