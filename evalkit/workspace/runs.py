@@ -91,9 +91,11 @@ def run_retrievers(
     if embedders and not any(setup.embedder for setup in setups):
         raise InputError("Only dense and hybrid take an embedder.")
     work = RunWork(ws, params, handed, timeout)
+    given = set(map(id, listed))
+    _unfinished.update({id(each): (key, each) for key, each in handed.items() if id(each) in given})
     job = jobs.run(work, max_cost=max_cost, on_progress=on_progress)
-    for each in listed:
-        _unfinished.pop(id(each), None)
+    for address in given:
+        _unfinished.pop(address, None)
     return summaries(ws, work.runs(job.id), wanted)
 
 
@@ -173,7 +175,7 @@ def _resolved(
 ) -> str | Setup:
     if not isinstance(retriever, str):
         source = getattr(retriever, "__name__", type(retriever).__name__).strip("<>")
-        fingerprint, _ = _unfinished.setdefault(id(retriever), (uuid.uuid4().hex, retriever))
+        fingerprint, _ = _unfinished.get(id(retriever), (uuid.uuid4().hex, retriever))
     elif retriever.startswith("file:"):
         path = Path(retriever.removeprefix("file:")).expanduser()
         with naming(path.name):
