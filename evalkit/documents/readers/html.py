@@ -153,9 +153,7 @@ def _grid(table: Any, depth: int) -> Iterator[list[str]]:
             while taken_until.get(column, 0) > number:
                 column += 1
             cells += [""] * (column - len(cells)) + [_inline(cell, depth)]
-            across = range(column, column + _span(cell, "colspan"))[
-                : max(_MERGED_COLUMNS - column, 0)
-            ]
+            across = range(column, min(column + _span(cell, "colspan"), _MERGED_COLUMNS))
             taken_until.update(dict.fromkeys(across, number + _span(cell, "rowspan")))
             column += max(len(across), 1)
         yield cells
