@@ -10,6 +10,7 @@ import json
 import tempfile
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -124,12 +125,11 @@ def measure() -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary)
         yield from pdf_figures(root, _folder(root, "pdf", texts[:24_000], 60), "3,000 PDF pages")
-        one = _folder(root, "pdf", texts[:800], 1)
-        ours, bare = _ingest_seconds(root, one), best_time(lambda: _bare_pdfium(one))
-        detail = f"{ours:.2f} s against {bare:.2f} s; starting the parser weighs in"
-        yield Figure(
-            "Ingest of one PDF of 100 pages against bare pypdfium2", ours / bare, detail=detail
-        )
+        for pages in (1000, 100):
+            one = _folder(root, "pdf", texts[: pages * PARAGRAPHS_A_PAGE], 1)
+            ours, bare = _ingest_seconds(root, one, 3), best_time(partial(_bare_pdfium, one))
+            name = f"Ingest of one PDF of {pages:,} pages against bare pypdfium2"
+            yield Figure(name, ours / bare, at_most=2, detail=f"{ours:.2f} s against {bare:.2f} s")
         for suffix in WRITERS:
             seconds = _ingest_seconds(root, _folder(root, suffix, texts[:5000], 20))
             yield Figure(f"Ingest of 20 {suffix} files, 2 MB of text", seconds, "s")
