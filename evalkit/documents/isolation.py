@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5
+# Or glibc hands each PDF page's memory back and asks for it again, which takes a third longer.
+_ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(16 * 2**20)}
 
 
 def seconds_for(size: int) -> float:
@@ -76,7 +78,7 @@ class ParserProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | _ROOMY_HEAP | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             # Ctrl-C is for the parent, which would otherwise blame the file under way.
             start_new_session=True,
         )
