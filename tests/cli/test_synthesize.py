@@ -94,14 +94,16 @@ def test_a_cancel_keeps_what_was_paid_for(ws, standin, file):
 def test_a_kill_at_each_step_repeats_only_the_calls_in_flight(ws, standin, file):
     file.write_text(f"{DEFINITION}strategy: ai\ncount: 60\n")
     command = [sys.executable, "-m", "evalkit", "synthesize", file, "--dataset", "set"]
-    lost = []
+    saved = []
     for step, answered in [("FieldOptions", 2), ("Combinations", 1), ("TupleQuery", 30)]:
         left, reached = iter(range(answered)), threading.Event()
 
         def hold(request, sound, step=step, left=left, reached=reached):
-            if request.schema["title"] != step or next(left, None) is not None:
+            if request.schema["title"] != step:
                 return sound
-            lost.append(request)
+            if next(left, None) is not None:
+                saved.append(request.prompt)
+                return sound
             reached.set()
             return faults.slow(600)(request, sound)
 
@@ -117,4 +119,6 @@ def test_a_kill_at_each_step_repeats_only_the_calls_in_flight(ws, standin, file)
         assert jobs.recent(ws)[0].state == "interrupted"
     standin.fault = None
     assert synthesize(ws, file, "set").rows == len(set(queries_in(ws))) == 60
-    assert 0 < paid_twice(standin) <= len(lost)
+    asked = Counter(request.prompt for request in standin.requests)
+    assert paid_twice(standin) > 0
+    assert [asked[prompt] for prompt in saved] == [1] * 33
