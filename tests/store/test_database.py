@@ -141,3 +141,17 @@ def test_a_workspace_of_format_9_loses_only_its_outdated_scores(home, monkeypatc
                 db.execute("INSERT INTO scores VALUES (1, 1, ?, true, 1, [7], [0])", [repr(metric)])
     with OpenWorkspace(home) as ws, ws.read() as db:
         assert db.execute("SELECT metric FROM scores").fetchall() == [(repr(NDCG(10)),)]
+
+
+@pytest.mark.parametrize("stored", [0, 8])
+def test_a_crash_right_after_migrating_leaves_a_log_that_can_be_replayed(home, monkeypatch, stored):
+    """DuckDB 2.0 cannot replay every ALTER that it can run."""
+    if early := {number: sql for number, sql in migrate.migrations().items() if number <= stored}:
+        with monkeypatch.context() as patch:
+            patch.setattr(migrate, "migrations", lambda: early)
+            OpenWorkspace(home).close()
+    script = f"import os, {OpenWorkspace.__module__} as m; ws = m.OpenWorkspace(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert (home / "evalkit.duckdb.wal").exists()
+    with OpenWorkspace(home) as ws, ws.read() as db:
+        assert migrate.stored_format(db) == max(migrate.migrations())
