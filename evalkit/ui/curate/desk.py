@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from threading import Event
 from typing import Literal
 
 import streamlit as st
@@ -19,9 +20,8 @@ from evalkit.workspace.review import Shown, Sitting
 
 Mode = Literal["review", "edit", "evidence", "write"]
 
-
-# Streamlit sends the next row from another thread, which saving would keep from the interpreter.
-_SENDING_SECONDS = 0.008
+# Saving would keep the interpreter from drawing the next row, and from sending it.
+_DRAWING_SECONDS, _SENDING_SECONDS = 0.1, 0.005
 _SAVING = ThreadPoolExecutor(thread_name_prefix="verdict")
 
 
@@ -35,6 +35,7 @@ class Desk:
         """The row that is likely next, for as long as a verdict is being saved."""
         self._sitting = sitting
         self._verdict: Future[str] | None = None
+        self._drawn = Event()
 
     @property
     def sitting(self) -> Sitting:
@@ -46,11 +47,13 @@ class Desk:
         if turn == self.turn:
             self.turn += 1
             self.coming = self._sitting.likely_next
-            self._verdict = _SAVING.submit(_save, self._sitting, status)
+            self._drawn.clear()
+            self._verdict = _SAVING.submit(_save, self._sitting, status, self._drawn)
 
     def await_verdict(self) -> None:
         """Wait until the last verdict is saved, and tell what came of it."""
         if verdict := self._verdict:
+            self._drawn.set()
             wait([verdict])
             self._verdict = self.coming = None
             with self._refusals_told():
@@ -96,7 +99,8 @@ class Desk:
                     raise
 
 
-def _save(sitting: Sitting, status: Status) -> str:
+def _save(sitting: Sitting, status: Status, drawn: Event) -> str:
+    drawn.wait(_DRAWING_SECONDS)
     time.sleep(_SENDING_SECONDS)
     if (shown := sitting.shown) is None:
         return ""
