@@ -19,7 +19,8 @@ from evalkit.llm.usage import NO_USAGE, Usage
 # The cross-encoder's logit for a question and its evidence. A longer text scores lower.
 _LEAST_FOR_FACT, _LEAST_FOR_SECTION = 7.0, 4.0
 _DRAFTS_A_ROW = 2.4
-_SECONDS_A_DRAFT = 0.6
+# On two cores. Besides its drafts, a run reads each prompt's examples and ends in small batches.
+_SECONDS_A_DRAFT, _SECONDS_A_RUN = 0.6, 15
 _TOKENS_A_DRAFT = 90, 16
 
 
@@ -47,7 +48,8 @@ class EmbeddedWriter:
     def estimate(self, briefs: Sequence[Brief]) -> Estimate:
         drafts = round(_DRAFTS_A_ROW * sum(len(brief.categories) for brief in briefs))
         read, written = _TOKENS_A_DRAFT
-        return Estimate(Usage(drafts, drafts * read, drafts * written), drafts * _SECONDS_A_DRAFT)
+        seconds = _SECONDS_A_RUN + drafts * _SECONDS_A_DRAFT
+        return Estimate(Usage(drafts, drafts * read, drafts * written), seconds)
 
     def write(self, briefs: Sequence[Brief]) -> list[Written]:
         refusals = [language_refusal(brief.language) for brief in briefs]
