@@ -9,7 +9,7 @@ Each collection is also scored with the pool depth, grading and category mix tha
 other two, which is the figure held to the target: the shipped settings were chosen with all three
 in view. Other mixes are made by weighting the rows.
 
-The first run takes about half an hour of one core. Model work is kept by content in
+The first run takes about an hour of one core. Model work is kept by content in
 `benchmarks/.cache`, so later runs take minutes. Name collections to fill their caches side by side.
 """
 
