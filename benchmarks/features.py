@@ -76,8 +76,12 @@ def _import(page: Page, rows: int) -> None:
 def _sweep_sizes(page: Page) -> None:
     tick_only(page, "BM25")
     page.get_by_text("Sweep chunk sizes").click()
-    choose(page, "Chunk sizes", "500")
+    settle(page)
+    page.get_by_role("combobox", name="Chunk sizes").fill("500")
+    page.keyboard.press("Enter")
     page.keyboard.press("Escape")
+    shown(page, "2 runs of")
+    settle(page)
 
 
 def _compare(page: Page) -> None:
