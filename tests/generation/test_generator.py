@@ -81,9 +81,12 @@ def test_a_query_that_leans_on_its_passage_is_flagged(standin):
 
 
 def test_the_count_is_met_by_topping_up_and_every_document_is_asked_about(standin):
+    turns = iter([True, False, False] * 9)
+
     def unreliable(request):
-        rows = generated_rows(request)["rows"]
-        return {"rows": rows[: len(standin.requests) % 3] or [row(quote="made up entirely")]}
+        """A third of the first round fails, in whatever order its requests arrive."""
+        failed = {"rows": [row(quote="made up entirely")]}
+        return failed if next(turns, False) else generated_rows(request)
 
     standin.responders["GeneratedRows"] = unreliable
     generated = DatasetGenerator().generate(documents(30, 1, 1, 2, 1), count=30)
