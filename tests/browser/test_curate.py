@@ -295,6 +295,8 @@ def test_grading_a_judged_label_shows_how_often_the_judge_agrees(ws, serve, page
     verdict = stored.passage(stored.MEALS, origin="judged", grade=1, judge="local", score=-2.0)
     with ws.write() as db:
         add_judged(db, dataset.id, [JudgedLabel("q1", "flights", verdict)])
+    # Or the end of a slow first flagging would draw the page anew at any moment.
+    refresh_flags(ws, dataset.name)
     page.goto(serve().url("curate", view="Labels"))
 
     for key, agreed in (("1", 1), ("0", 0)):
