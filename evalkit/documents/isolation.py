@@ -4,6 +4,7 @@ The process is a plain subprocess. `multiprocessing` would import the user's scr
 breaks a script with no `__main__` guard, a notebook and Streamlit.
 """
 
+import atexit
 import faulthandler
 import os
 import pickle
@@ -11,10 +12,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from evalkit import limits
 from evalkit.errors import EvalkitError, InputError, LimitError
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5
+_IDLE_SECONDS = 60
 # Or glibc hands each PDF page's memory back and asks for it again, which takes a third longer.
 _ROOMY_HEAP = {"MALLOC_TOP_PAD_": str(16 * 2**20)}
 
@@ -35,21 +37,30 @@ def seconds_for(size: int) -> float:
 class ParserProcess:
     """Serves one thread at a time. It starts on first use, and again after a failure."""
 
-    def __init__(self, check: Callable[[], None] = lambda: None) -> None:
-        """`check` is called during a wait, and ends it by raising."""
-        self._check = check
+    def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._replies: SimpleQueue[tuple[bool, Any] | None] = SimpleQueue()
 
-    def call(self, function: Callable[..., T], *arguments: object, seconds: float) -> T:
-        """The function's result. Any failure of it is an `EvalkitError`."""
+    def call(
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        seconds: float,
+        check: Callable[[], None] = lambda: None,
+    ) -> T:
+        """The function's result. Any failure of it is an `EvalkitError`.
+
+        `check` is called during the wait, and ends it by raising.
+        """
+        if self._process and self._process.poll() is not None:
+            self.close()
         process = self._process or self._start()
         try:
             assert process.stdin
             with suppress(OSError):
                 pickle.dump((function, arguments, seconds), process.stdin)
                 process.stdin.flush()
-            succeeded, value = self._wait(process.pid, seconds)
+            succeeded, value = self._wait(process.pid, seconds, check)
         except BaseException:
             self.close()
             raise
@@ -66,12 +77,6 @@ class ParserProcess:
             with suppress(OSError):
                 process.stdin.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _start(self) -> "subprocess.Popen[bytes]":
         self._process = process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -86,19 +91,47 @@ class ParserProcess:
         threading.Thread(target=_listen, args=(process, self._replies), daemon=True).start()
         return process
 
-    def _wait(self, pid: int, seconds: float) -> tuple[bool, Any]:
+    def _wait(self, pid: int, seconds: float, check: Callable[[], None]) -> tuple[bool, Any]:
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             try:
                 reply = self._replies.get(timeout=_POLL_SECONDS)
             except Empty:
-                self._check()
+                check()
                 _check_memory(pid)
                 continue
             if reply is None:
                 raise InputError("It crashed its parser, so it is probably damaged.")
             return reply
         raise LimitError(f"Reading it took longer than the limit of {seconds:.0f} seconds.")
+
+
+_idle: dict[ParserProcess, threading.Timer] = {}
+
+
+@contextmanager
+def borrowed_parser() -> Iterator[ParserProcess]:
+    """Starting a parser takes as long as reading 100 pages, so each is kept for a while."""
+    try:
+        parser, timer = _idle.popitem()
+        timer.cancel()
+    except KeyError:
+        parser = ParserProcess()
+    try:
+        yield parser
+    finally:
+        _idle[parser] = timer = threading.Timer(_IDLE_SECONDS, _retire, [parser])
+        timer.daemon = True
+        timer.start()
+
+
+def _retire(*parsers: ParserProcess) -> None:
+    for parser in parsers:
+        if _idle.pop(parser, None):
+            parser.close()
+
+
+atexit.register(lambda: _retire(*_idle))
 
 
 def _check_memory(pid: int) -> None:

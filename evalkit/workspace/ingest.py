@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from evalkit import limits
 from evalkit.documents.document import SourceDocument
-from evalkit.documents.isolation import ParserProcess, seconds_for
+from evalkit.documents.isolation import borrowed_parser, seconds_for
 from evalkit.documents.readers import PAGES_WITHOUT_TEXT, is_readable, read_file
 from evalkit.errors import InputError
 from evalkit.llm.cache import cache_key
@@ -30,7 +30,7 @@ from evalkit.workspace.names import clean_name
 from evalkit.workspace.sources import Source
 from evalkit.workspace.work import Done, Work
 
-# A batch shares one parser process and one commit, which cost more than a small file does.
+# A batch shares one commit, which costs more than a small file does.
 _BATCH_FILES = 500
 _SMALLEST_BATCH = 2**20
 _LARGEST_BATCH = 32 * 2**20
@@ -156,12 +156,14 @@ class IngestWork(Work[IngestParams, list[_Read]]):
 
     def do(self, item: Item) -> Done[list[_Read]]:
         results: list[_Read] = []
-        with ParserProcess(self.job.check) as parser:
+        with borrowed_parser() as parser:
             for source in (Source(*fields) for fields in item.payload):
                 self.job.note(source.name)
-                seconds = seconds_for(source.size)
+                path, seconds = Path(source.path), seconds_for(source.size)
                 try:
-                    read = parser.call(read_file, Path(source.path), source.name, seconds=seconds)
+                    read = parser.call(
+                        read_file, path, source.name, seconds=seconds, check=self.job.check
+                    )
                 except InputError as error:
                     results.append((source, str(error)))
                 else:

@@ -2,17 +2,20 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from evalkit import limits
-from evalkit.documents.isolation import ParserProcess
+from evalkit.documents import isolation
+from evalkit.documents.isolation import borrowed_parser
 from evalkit.errors import InputError, LimitError
 
 
 @pytest.fixture
 def parser():
-    with ParserProcess() as process:
+    with borrowed_parser() as process:
         yield process
         assert process.call(len, "next file", seconds=60) == 9
 
@@ -37,6 +40,38 @@ def test_a_parser_that_prints_or_raises_does_no_harm(parser):
     assert parser.call(os.write, 1, b"warning", seconds=60) == 7
     with pytest.raises(InputError, match="damaged"):
         parser.call(int, "x", seconds=60)
+
+
+def parser_id():
+    with borrowed_parser() as parser:
+        return parser.call(os.getpid, seconds=60)
+
+
+def wait_for_end(pid):
+    deadline = time.monotonic() + 30
+    with suppress(psutil.NoSuchProcess):
+        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+
+def test_a_parser_is_used_again_but_never_by_two_at_once():
+    first = parser_id()
+    with borrowed_parser() as held:
+        assert held.call(os.getpid, seconds=60) == first
+        assert parser_id() != first
+
+
+def test_an_idle_parser_ends(monkeypatch):
+    monkeypatch.setattr(isolation, "_IDLE_SECONDS", 0)
+    wait_for_end(parser_id())
+
+
+def test_no_file_is_blamed_for_a_parser_that_was_killed_while_idle():
+    first = parser_id()
+    psutil.Process(first).kill()
+    wait_for_end(first)
+    assert parser_id() != first
 
 
 def test_it_works_from_a_script_with_no_main_guard(tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalkit import limits
 from evalkit.documents.decoding import decode, tidy, unfenced
-from evalkit.documents.isolation import ParserProcess, seconds_for
+from evalkit.documents.isolation import borrowed_parser, seconds_for
 from evalkit.documents.parsing import parse_json
 from evalkit.documents.tables.delimited import delimited_lines
 from evalkit.documents.tables.padding import refuse_padded_xls
@@ -32,7 +32,7 @@ def read_table(name: str, data: bytes, known: Iterable[str] = ()) -> Table:
     if not name.endswith((*WORKBOOKS, ".parquet")):
         return from_lines(delimited_lines(unfenced(decode(data)), keys), keys)
     refuse_padded_xls(data)
-    with ParserProcess() as parser:
+    with borrowed_parser() as parser:
         if name.endswith(".parquet"):
             return parser.call(_parquet, data, seconds=seconds_for(len(data)))
         found = parser.call(sheets, data, seconds=seconds_for(len(data)))
