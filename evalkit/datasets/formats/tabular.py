@@ -15,6 +15,7 @@ from evalkit.errors import InputError
 from evalkit.wording import count, some
 
 _HOP = re.compile(r"\A<\d+-hop>\s*")
+_TOTALS = ("total", "totals", "grandtotal")
 _CATEGORY = {column_key(name): name for name in CATEGORIES}
 _STATUS: dict[str, Status] = {
     **{status: status for status in get_args(Status)},
@@ -55,7 +56,7 @@ def _entries(
     table: Table, reader: "_RowReader", fields: frozenset[str]
 ) -> tuple[list[Entry], list[str]]:
     entries: dict[object, tuple[int, Entry]] = {}
-    blank = []
+    blank, notes = [], []
     # With no answers, a table of queries and ids has one line for each pair.
     by_query = "doc_ids" in fields and "answers" not in fields
     for position, (number, row) in enumerate(zip(table.numbers, table.rows, strict=True)):
@@ -63,16 +64,24 @@ def _entries(
         if not entry.row.query_text:
             blank.append(number)
             continue
+        if position == len(table.rows) - 1 and _is_total(row):
+            notes.append(f"Left out row {number}, which sums up the others.")
+            continue
         key = entry.row.query_id or ((entry.row.query_text,) if by_query else position)
         if entry.fingerprint:
             key = position  # A row copied in a spreadsheet is a new row with its original's id.
         entries[key] = _joined(*entries[key], number, entry) if key in entries else (number, entry)
     if blank and not entries:
         raise InputError("The column taken for the query is empty in every row.")
-    notes = []
     if blank:
         notes.append(f"Left out {count(len(blank), 'row')} with no query: {some(blank)}.")
     return [entry for _, entry in entries.values()], notes
+
+
+def _is_total(row: list[Any]) -> bool:
+    """Such as "Total, 1,204" under a log of queries and how often each was asked."""
+    first, *others = filter(None, map(cell_text, row))
+    return column_key(first) in _TOTALS and column_key("".join(others)).isdecimal()
 
 
 def _plausible(table: Table, columns: dict[str, str]) -> dict[str, str]:
