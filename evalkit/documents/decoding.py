@@ -38,7 +38,11 @@ def decode(data: bytes, *, declares: bool = False) -> str:
 
     allowed = None if declares else _ENCODINGS
     found = chardet.detect(
-        data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=allowed
+        data,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        include_encodings=allowed,
+        no_match_encoding="utf-8",
     )
     if found["encoding"] is None:
         raise InputError("It is not text in a known encoding. Save it as UTF-8.")

@@ -69,6 +69,11 @@ def test_text_in_an_older_encoding_keeps_its_letters(text, encoding):
     assert decode(text.encode(encoding), declares=text.startswith("<")) == text
 
 
+def test_a_file_that_fits_no_encoding_is_refused_by_its_first_bad_line():
+    with pytest.raises(InputError, match="Line 6 is not utf-8"):
+        decode("员工每年有多少天年假？\n".encode() * 5 + b"caf\xe9 au lait")
+
+
 @given(st.text(st.sampled_from("abc .\n’“é—Ã©â€™§")))
 def test_valid_utf8_is_never_taken_for_anything_else(text):
     assert decode(text.encode()) == text
