@@ -4,6 +4,8 @@ Each figure is the wall time of a whole `ingest` into a workspace that is alread
 the parser processes, reading, and committing. The files are made on the spot from the same text.
 PDFs are set beside a loop that only takes each page's text from pypdfium2, in this process.
 Ingest reads several files at once, so the ratio is also given with a single parser process.
+A process's first ingest starts Python and imports pypdfium2, which that loop has done beforehand.
+Every figure includes that, but for the one that says "with a parser ready".
 """
 
 import json
@@ -22,6 +24,7 @@ import pypdfium2
 from benchmarks.figures import Figure, best_time, show
 from benchmarks.prose import paragraphs
 from evalkit.documents.chunking import ChunkingConfig
+from evalkit.documents.isolation import retire_parsers
 from evalkit.workspace import corpora, shelf
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.ingest import IngestWork, ingest
@@ -93,9 +96,11 @@ def _folder(root: Path, suffix: str, texts: Sequence[str], file_count: int) -> P
     return folder
 
 
-def _ingest_seconds(root: Path, folder: Path, repeats: int = 2) -> float:
+def _ingest_seconds(root: Path, folder: Path, repeats: int = 2, *, ready: bool = False) -> float:
     timings = []
     for _ in range(repeats):
+        if not ready:
+            retire_parsers()
         with OpenWorkspace(tempfile.mkdtemp(dir=root)) as ws:
             timings.append(best_time(lambda ws=ws: ingest(ws, folder, "c"), 1))
             assert not shelf.problems(ws, "c")
@@ -125,16 +130,21 @@ def measure() -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary)
         yield from pdf_figures(root, _folder(root, "pdf", texts[:24_000], 60), "3,000 PDF pages")
-        for pages in (1000, 100):
+        for pages, ready in ((1000, False), (100, False), (100, True)):
             one = _folder(root, "pdf", texts[: pages * PARAGRAPHS_A_PAGE], 1)
-            ours, bare = _ingest_seconds(root, one, 3), best_time(partial(_bare_pdfium, one))
+            ours, bare = (
+                _ingest_seconds(root, one, 3, ready=ready),
+                best_time(partial(_bare_pdfium, one)),
+            )
             name = f"Ingest of one PDF of {pages:,} pages against bare pypdfium2"
+            name += ", with a parser ready" * ready
             yield Figure(name, ours / bare, at_most=2, detail=f"{ours:.2f} s against {bare:.2f} s")
         for suffix in WRITERS:
             seconds = _ingest_seconds(root, _folder(root, suffix, texts[:5000], 20))
             yield Figure(f"Ingest of 20 {suffix} files, 2 MB of text", seconds, "s")
         small = _ingest_seconds(root, _folder(root, "md", texts[:20_000], 500))
         folder = _folder(root, "md", texts, 5000)
+        retire_parsers()
         with OpenWorkspace(root / "large") as ws:
             large = best_time(lambda: ingest(ws, folder, "large"), 1)
             detail = f"5,000 Markdown files in {large:.1f} s, 500 in {small:.2f} s"

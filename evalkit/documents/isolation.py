@@ -125,13 +125,15 @@ def borrowed_parser() -> Iterator[ParserProcess]:
         timer.start()
 
 
-def _retire(*parsers: ParserProcess) -> None:
-    for parser in parsers:
-        if _idle.pop(parser, None):
-            parser.close()
+@atexit.register
+def retire_parsers() -> None:
+    for parser in list(_idle):
+        _retire(parser)
 
 
-atexit.register(lambda: _retire(*_idle))
+def _retire(parser: ParserProcess) -> None:
+    if _idle.pop(parser, None):
+        parser.close()
 
 
 def _check_memory(pid: int) -> None:
