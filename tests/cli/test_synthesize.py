@@ -120,5 +120,5 @@ def test_a_kill_at_each_step_repeats_only_the_calls_in_flight(ws, standin, file)
     standin.fault = None
     assert synthesize(ws, file, "set").rows == len(set(queries_in(ws))) == 60
     asked = Counter(request.prompt for request in standin.requests)
-    assert paid_twice(standin) > 0
+    assert max(asked.values()) == 2
     assert [asked[prompt] for prompt in saved] == [1] * 33
