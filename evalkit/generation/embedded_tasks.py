@@ -8,7 +8,7 @@ from functools import partial
 
 from evalkit.generation import embedded_prompts as prompts
 from evalkit.generation.embedded_checks import MOST_KEYWORDS, QUESTION_START, is_narrow
-from evalkit.generation.statements import Statement, sections, statements, topic_at
+from evalkit.generation.statements import Statement, heading_at, sections, statements, topic_under
 from evalkit.generation.writer import Brief, Draft
 
 _NEEDS_TELLTALE = re.compile(r"How (?:many|much|long|often)|Why|Who|When")
@@ -23,6 +23,7 @@ class Task:
     evidence: Statement
     broad: bool
     """Its evidence is a section, and not one statement."""
+    heading: str
     topic: str
     passage: str
     opening: str
@@ -32,8 +33,8 @@ class Task:
     @property
     def judged(self) -> str:
         """What has to answer the question. A section may name its subject only in its heading."""
-        heading, text = self.evidence.heading, self.evidence.text
-        return f"{heading}. {text}" if self.broad and heading else text
+        text = self.evidence.text
+        return f"{self.heading}. {text}" if self.broad and self.heading else text
 
 
 def tasks_for(brief: Brief, examples: Sequence[str]) -> list[Task]:
@@ -73,8 +74,9 @@ def tasks_for(brief: Brief, examples: Sequence[str]) -> list[Task]:
                 opening = _opening_for(evidence)
         else:
             continue
-        topic = topic_at(chunk, evidence)
-        tasks.append(Task(category, evidence, broad, topic, chunk.text, opening, like))
+        heading = heading_at(chunk, evidence.start)
+        topic = topic_under(chunk, heading)
+        tasks.append(Task(category, evidence, broad, heading, topic, chunk.text, opening, like))
     return tasks
 
 

@@ -192,7 +192,7 @@ class Pipeline:
         return checked_row(draft, chunk, self.writer.name, self.writer.prompt_version)
 
     def _note(self, row: QueryExample) -> None:
-        """A rejected query is not to be written again. A dropped one may be, with better luck."""
+        """The embedded writer avoids the drafts' evidence, and other writers avoid the queries."""
         self._drafts[row.provenance.chunk_id] += [
             Draft(row.category, row.query_text, quote=label.quote, drop_reason=row.drop_reason)
             for label in row.evidence[:1]

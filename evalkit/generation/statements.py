@@ -86,8 +86,6 @@ class Statement:
     """Offsets in the chunk's text."""
     text: str
     """Without markup."""
-    heading: str = ""
-    """That of its section."""
 
     @property
     def flaws(self) -> int:
@@ -123,13 +121,19 @@ def topic_of(chunk: Chunk) -> str:
     return next((name for name in short if body.intersection(words(name))), "".join(short[:1]))
 
 
-def topic_at(chunk: Chunk, statement: Statement) -> str:
-    """What the document is about, and the statement's own heading, as in "travel: Hotels"."""
-    if not 0 < len(statement.heading.split()) <= _TOPIC_WORDS:
+def heading_at(chunk: Chunk, offset: int) -> str:
+    """A chunk may hold several short sections, and its own headings are those of the first."""
+    inside = [found["heading"] for found in _NOT_PROSE.finditer(chunk.text, 0, offset)]
+    return readable(next(filter(None, reversed([*chunk.headings, *inside])), ""))
+
+
+def topic_under(chunk: Chunk, heading: str) -> str:
+    """What the document is about, and then a section's heading, as in "travel: Hotels"."""
+    if not 0 < len(heading.split()) <= _TOPIC_WORDS:
         return topic_of(chunk)
     wider = topic_of(replace(chunk, headings=chunk.headings[:-1]))
-    is_said = set(words(wider)) <= set(words(statement.heading))
-    return statement.heading if is_said else f"{wider}: {statement.heading}"
+    is_said = set(words(wider)) <= set(words(heading))
+    return heading if is_said else f"{wider}: {heading}"
 
 
 def _own_title(chunk: Chunk) -> str:
@@ -171,7 +175,7 @@ def statements(chunk: Chunk) -> list[Statement]:
         elif _TABLE_RULE.match(text, end):
             columns = cells
     return [
-        replace(statement, heading=_heading_at(chunk, statement.start))
+        statement
         for statement in found
         if _FEWEST_WORDS <= len(statement.text.split()) <= _MOST_WORDS
         and not statement.text.endswith(("?", ":"))
@@ -188,7 +192,7 @@ def sections(chunk: Chunk) -> list[Statement]:
     stretches = [_trimmed(text, *cut) for cut in pairwise(cuts) if text[slice(*cut)].strip()]
     stretches.sort(key=lambda stretch: stretch[0] - stretch[1])
     openings = (_first_sentences(text, *stretch) for stretch in stretches)
-    return [replace(each, heading=_heading_at(chunk, each.start)) for each in openings if each]
+    return [each for each in openings if each]
 
 
 def _first_sentences(text: str, start: int, end: int) -> Statement | None:
@@ -207,12 +211,6 @@ def _first_sentences(text: str, start: int, end: int) -> Statement | None:
     if len(taken) < 2 or not _FEWEST_SECTION_WORDS <= length <= 2 * _SECTION_WORDS:
         return None
     return Statement(taken[0].start, taken[-1].end, " ".join(each.text for each in taken))
-
-
-def _heading_at(chunk: Chunk, offset: int) -> str:
-    """A chunk may hold several short sections, and its own headings are those of the first."""
-    inside = [found["heading"] for found in _NOT_PROSE.finditer(chunk.text, 0, offset)]
-    return readable(next(filter(None, reversed([*chunk.headings, *inside])), ""))
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:

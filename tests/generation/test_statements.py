@@ -3,7 +3,14 @@ from hypothesis import strategies as st
 
 from evalkit.documents.chunking import chunk_document
 from evalkit.documents.document import SourceDocument
-from evalkit.generation.statements import readable, sections, statements, topic_at, topic_of
+from evalkit.generation.statements import (
+    heading_at,
+    readable,
+    sections,
+    statements,
+    topic_of,
+    topic_under,
+)
 
 CLAIM = "Claims must be sent to the finance team within 30 days of the trip."
 RULES = (
@@ -64,7 +71,7 @@ def test_a_section_needs_several_sentences_that_say_something():
 
 def test_each_short_section_of_a_chunk_is_asked_about_under_its_own_heading():
     found = chunk(f"# Travel costs\n\n## Claims\n\n{RULES}\n\n## Hotels\n\n{RULES} {CLAIM}")
-    topics = [topic_at(found, section) for section in sections(found)]
+    topics = [topic_under(found, heading_at(found, each.start)) for each in sections(found)]
     assert topics == ["travel costs: Hotels", "travel costs: Claims"]
 
 
