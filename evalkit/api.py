@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from evalkit.arguments import one_or_more
 from evalkit.datasets.dataset import EvaluationDataset
 from evalkit.evaluation.results import EvaluationResults
 from evalkit.evaluation.run_files import score_files
@@ -206,9 +207,9 @@ class Workspace(OpenWorkspace):
 
 
 def _listed(metrics: Metrics) -> Sequence[Metric | str] | None:
-    return [metrics] if isinstance(metrics, Metric | str) else metrics
+    return None if metrics is None else one_or_more(metrics)
 
 
 def _names(runs: Iterable[str | Iterable[str]]) -> list[str]:
     """Runs may be named one by one, or as a list or a frame's column."""
-    return [name for each in runs for name in ([each] if isinstance(each, str) else each)]
+    return [name for each in runs for name in one_or_more(each)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pyarrow as pa
 
+from evalkit.arguments import one_or_more
 from evalkit.datasets.dataset import EvaluationDataset
 from evalkit.datasets.label_set import LabelSet
 from evalkit.datasets.matching import Matcher, as_rankings, as_texts, match_named, text_of
@@ -133,8 +134,7 @@ def _answers(rows: Sequence[QueryExample], wanted: Bools) -> list[tuple[int, str
     """The distinct expected answers of the wanted rows, each beside its row's position."""
     answers = []
     for number in np.flatnonzero(wanted).tolist():
-        given = rows[number].expected_answers
-        texts = (str(answer).strip() for answer in ([given] if isinstance(given, str) else given))
+        texts = (str(answer).strip() for answer in one_or_more(rows[number].expected_answers))
         answers += [(number, text) for text in dict.fromkeys(texts) if text]
     return answers
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
+from evalkit.arguments import one_or_more
 from evalkit.datasets.rows import QueryExample
 from evalkit.documents.chunking import DEFAULT, ChunkingConfig, chunk_documents
 from evalkit.documents.document import Documents, SourceDocument, as_documents
@@ -53,9 +54,9 @@ class DatasetGenerator:
         cache: Cache | None = None,
     ) -> None:
         """`llm` is "provider/model" or "local". `max_cost` caps all its spending, in US dollars."""
-        examples = [example_queries] if isinstance(example_queries, str) else example_queries
+        examples = tuple(one_or_more(example_queries))
         self.settings = GenerationSettings(
-            None, examples_per_chunk, weights(categories), instructions, tuple(examples), seed
+            None, examples_per_chunk, weights(categories), instructions, examples, seed
         )
         self.chunking_config = chunking_config or DEFAULT
         self._stopping = threading.Event()

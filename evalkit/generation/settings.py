@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evalkit import limits
+from evalkit.arguments import one_or_more
 from evalkit.datasets.rows import CATEGORIES
 from evalkit.errors import InputError
 from evalkit.generation.writer import Steering, Writer
@@ -66,4 +67,4 @@ class GenerationSettings:
 def weights(mix: Mix | None) -> dict[str, float]:
     if isinstance(mix, Mapping):
         return {name: float(weight) for name, weight in mix.items()}
-    return dict.fromkeys([mix] if isinstance(mix, str) else mix or (), 1.0)
+    return dict.fromkeys(one_or_more(mix or ()), 1.0)

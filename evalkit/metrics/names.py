@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from evalkit.arguments import one_or_more
 from evalkit.errors import InputError
 from evalkit.metrics import ranking, text
 from evalkit.metrics.base import Metric
@@ -48,10 +49,8 @@ def parse_metric(metric: str | Metric) -> Metric:
 
 def parse_metrics(metrics: str | Metric | Iterable[str | Metric] | None = None) -> list[Metric]:
     """Each metric once, in order. None stands for the default ones."""
-    if isinstance(metrics, str | Metric):
-        metrics = [metrics]
     named: dict[str, Metric] = {}
-    for metric in map(parse_metric, DEFAULT_METRICS if metrics is None else metrics):
+    for metric in map(parse_metric, DEFAULT_METRICS if metrics is None else one_or_more(metrics)):
         if named.setdefault(metric.name, metric) != metric:
             raise InputError(f"Two different metrics are named {metric.name}. Score them apart.")
     if not named:

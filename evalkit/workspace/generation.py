@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from evalkit import wording
+from evalkit.arguments import one_or_more
 from evalkit.datasets.rows import QueryExample, Status
 from evalkit.documents.document import Chunk
 from evalkit.errors import ConflictError, InputError, NotFoundError
@@ -76,7 +77,7 @@ def request(
     found, dataset = corpora.get(ws, corpus), clean_name(dataset, "dataset")
     with ws.read() as db:
         require_corpus(find_dataset(db, dataset), found.id)
-    documents, example_queries = _several(documents), _several(example_queries)
+    documents, example_queries = tuple(one_or_more(documents)), tuple(one_or_more(example_queries))
     if documents:
         known = {name for each in corpora.documents(ws, found) for name in (each.id, each.source)}
         if unknown := [name for name in documents if name not in known]:
@@ -188,10 +189,6 @@ def latest_rows(ws: OpenWorkspace, dataset: str, number: int) -> list[QueryExamp
     with ws.read() as db:
         found = find_dataset(db, dataset)
         return store.latest_rows(db, found.id, number) if found else []
-
-
-def _several(texts: Sequence[str]) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _caveat(texts: Sequence[str]) -> str:

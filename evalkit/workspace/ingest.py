@@ -10,6 +10,7 @@ from typing import BinaryIO
 from pydantic import BaseModel
 
 from evalkit import limits
+from evalkit.arguments import one_or_more
 from evalkit.documents.document import SourceDocument
 from evalkit.documents.isolation import borrowed_parser, seconds_for
 from evalkit.documents.readers import PAGES_WITHOUT_TEXT, is_readable, read_file
@@ -84,7 +85,7 @@ def ingest(
     on_progress: jobs.OnProgress | None = None,
 ) -> Ingested:
     """Read files and folders into a corpus, made if it is new. A changed file is a new version."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = one_or_more(paths)
     found = [Path(os.path.abspath(Path(path).expanduser())) for path in given]  # noqa: PTH100
     if missing := [path for path in found if not path.exists()]:
         raise InputError(f"There is no file or folder {missing[0]}.")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
+from evalkit.arguments import one_or_more
 from evalkit.datasets.formats.run_file import parse_run
 from evalkit.documents.decoding import file_bytes, naming
 from evalkit.errors import ConflictError, InputError
@@ -73,14 +74,15 @@ def run_retrievers(
     with ws.read() as db:
         found = get_dataset(db, dataset)
     handed: Handed = {}
+    # Not `one_or_more`: a retriever may itself be iterable, as LangChain's are.
     listed = retrievers if isinstance(retrievers, list | tuple) else [retrievers]
     setups = sweep(
         ws,
         found,
         [_resolved(ws, found, each, handed) for each in listed],
-        chunk_sizes=[chunk_sizes] if isinstance(chunk_sizes, int) else chunk_sizes,
+        chunk_sizes=one_or_more(chunk_sizes),
         overlap=overlap,
-        embedders=[embedders] if isinstance(embedders, str) else embedders,
+        embedders=one_or_more(embedders),
         rerank=rerank,
         depth=max(DEPTH, deepest.depth) if depth is None else depth,
         accepted_only=accepted_only,
