@@ -1,6 +1,7 @@
 import streamlit as st
 
 from evalkit.ui import pickers, shell
+from evalkit.ui.curate.desk import desk_for
 from evalkit.ui.curate.exporting import export_panel
 from evalkit.ui.curate.flags import keep_flags_fresh
 from evalkit.ui.curate.health import health_view
@@ -8,6 +9,7 @@ from evalkit.ui.curate.history import history_view
 from evalkit.ui.curate.importing import import_panel
 from evalkit.ui.curate.labels import labels_view
 from evalkit.ui.curate.menu import dataset_menu, no_dataset_yet
+from evalkit.ui.curate.notices import keep_notice_within
 from evalkit.ui.curate.review import review_view
 from evalkit.ui.curate.table import table_view
 from evalkit.ui.jobs import jobs_panel
@@ -38,5 +40,8 @@ with st.container():
 tabs = st.tabs(list(VIEWS), key="view", on_change="rerun", bind="query-params")
 for tab, view in zip(tabs, VIEWS.values(), strict=True):
     if tab.open:
+        keep_notice_within((dataset.id, view))
+        # A verdict given on the way out of Review counts here, or is told as refused.
+        desk_for(ws, dataset).await_verdict()
         with tab:
             view(ws, dataset)

@@ -1,6 +1,7 @@
 import threading
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from evalkit.store.labels import JudgedLabel, add_judged
@@ -40,6 +41,17 @@ def click_cell(page, line, x):
     for step in (grid.hover, grid.click):
         step(position=position)
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 100)))")
+
+
+def redraw(page):
+    """Draw the whole page again, as the end of a job or of a slow flagging does."""
+    click(page, "Manage")
+    page.get_by_role("menuitem", name="New dataset").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    settle(page)
 
 
 def table_holds(page, text):
@@ -151,6 +163,29 @@ def test_a_verdict_on_a_row_that_a_colleague_changed_brings_that_row_back(ws, se
     expect(page.get_by_text("Someone else changed row q1")).to_be_visible()
     shows(page, "q1")
     assert (having(ws, "accepted"), having(ws, "rejected")) == ([], ["q1"])
+
+    redraw(page)
+    expect(page.get_by_text("Someone else changed row q1")).to_be_visible()
+    press(page, "a", then="q2")
+    expect(page.get_by_text("Someone else changed")).to_have_count(0)
+
+
+@pytest.mark.parametrize("view", ["Review", "Table", "Export"])
+def test_a_refused_verdict_is_told_though_a_redraw_cuts_in(ws, serve, page, view):
+    make_lockers(ws, 3)
+    refresh_flags(ws, "lockers")
+    page.goto(serve().url("curate"))
+    shows(page, "q1")
+    Editor(ws, "lockers", "colleague").rule("q1", "rejected")
+    # With the file held here, the next row is on screen and the verdict is not yet refused.
+    with ws.read():
+        page.keyboard.press("a")
+        expect(page.locator("[data-row]")).to_have_text("q2")
+        for name in ("History", view):
+            page.get_by_role("tab", name=name).click()
+            page.wait_for_timeout(500)
+    settle(page)
+    expect(page.get_by_text("Someone else changed row q1")).to_be_visible()
 
 
 def test_a_verdict_is_saved_though_review_is_never_drawn_again(ws):
@@ -288,15 +323,13 @@ def test_an_edit_made_around_a_page_turn_never_lands_on_another_row(ws, serve, p
     }
 
 
-def test_grading_a_judged_label_shows_how_often_the_judge_agrees(ws, serve, page):
+def test_a_graded_label_shows_the_agreement_and_can_be_undone_after_a_redraw(ws, serve, page):
     dataset = stored.make_dataset(ws)
     stored.make_run(ws, dataset, "one", {"flights": [stored.MEALS], "hotels": [stored.HOTELS]})
     stored.make_run(ws, dataset, "two", {"flights": [stored.FLIGHTS], "hotels": [stored.HOTELS]})
     verdict = stored.passage(stored.MEALS, origin="judged", grade=1, judge="local", score=-2.0)
     with ws.write() as db:
         add_judged(db, dataset.id, [JudgedLabel("q1", "flights", verdict)])
-    # Or the end of a slow first flagging would draw the page anew at any moment.
-    refresh_flags(ws, dataset.name)
     page.goto(serve().url("curate", view="Labels"))
 
     for key, agreed in (("1", 1), ("0", 0)):
@@ -306,9 +339,17 @@ def test_grading_a_judged_label_shows_how_often_the_judge_agrees(ws, serve, page
         expect(
             page.get_by_text(f"The judge agrees with you on {agreed} of 1 label")
         ).to_be_visible()
+        redraw(page)
         expect(page.get_by_text("The scores now use your 1 grade.")).to_be_visible()
-        settle(page)
         page.keyboard.press("u")
+
+    expect(page.get_by_text(stored.MEALS.text)).to_be_visible()
+    click(page, "Answers it")
+    page.reload()
+    expect(page.get_by_text("No model-judged label is waiting")).to_be_visible()
+    click(page, "Undo")
+    click(page, "Undo it")
+    expect(page.get_by_text(stored.MEALS.text)).to_be_visible()
 
 
 def test_read_only_shows_hostile_text_literally_from_the_table_to_the_history(ws, serve, page):

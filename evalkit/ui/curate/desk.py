@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
 from typing import Literal
@@ -10,11 +10,11 @@ from typing import Literal
 import streamlit as st
 
 from evalkit.datasets.rows import Status
-from evalkit.errors import ConflictError
+from evalkit.errors import ConflictError, describe
 from evalkit.store.datasets import Dataset
 from evalkit.store.edits import Undone
 from evalkit.store.filters import RowFilter
-from evalkit.ui.curate.notices import refusals_told, reviewer, tell, warn
+from evalkit.ui.curate.notices import dismiss, refusals_told, reviewer, tell, warn
 from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.review import Shown, Sitting
 
@@ -48,16 +48,18 @@ class Desk:
             self.turn += 1
             self.coming = self._sitting.likely_next
             self._drawn.clear()
-            self._verdict = _SAVING.submit(_save, self._sitting, status, self._drawn)
+            self._verdict = _SAVING.submit(self._save, status)
 
     def await_verdict(self) -> None:
         """Wait until the last verdict is saved, and tell what came of it."""
         if verdict := self._verdict:
             self._drawn.set()
-            wait([verdict])
-            self._verdict = self.coming = None
-            with self._refusals_told():
+            if error := verdict.exception():
+                warn(describe(error))
+            else:
                 tell(verdict.result())
+            # Only now: a script that is stopped as it tells leaves the telling to the next one.
+            self._verdict = self.coming = None
 
     def act(self, action: Callable[[], object]) -> Callable[[], None]:
         """A callback that does nothing once the screen for which it was drawn is gone."""
@@ -65,7 +67,7 @@ class Desk:
 
         def callback() -> None:
             if turn == self.turn:
-                with self._refusals_told():
+                with refusals_told(), self._conflicts_shown():
                     action()
                 self.turn += 1
 
@@ -77,6 +79,7 @@ class Desk:
     def enter(self, mode: Mode) -> None:
         self.mode = mode
         self.turn += 1
+        dismiss()
 
     def undone(self, undone: Undone) -> None:
         self.turn += 1
@@ -86,26 +89,25 @@ class Desk:
         self.sitting.after_edit()
         tell(message)
 
+    def _save(self, status: Status) -> str:
+        self._drawn.wait(_DRAWING_SECONDS)
+        time.sleep(_SENDING_SECONDS)
+        if (shown := self._sitting.shown) is None:
+            return ""
+        with self._conflicts_shown():
+            self._sitting.rule(status)
+        return f"{status.capitalize()} {shown.row.query_id}: {shown.row.query_text}"
+
     @contextmanager
-    def _refusals_told(self) -> Iterator[None]:
-        with refusals_told():
-            try:
-                yield
-            except ConflictError as error:
-                if self.sitting.reload():
-                    warn(f"{error} Look at the row as it is now, then try again.")
-                else:
-                    self.mode = "review"
-                    raise
-
-
-def _save(sitting: Sitting, status: Status, drawn: Event) -> str:
-    drawn.wait(_DRAWING_SECONDS)
-    time.sleep(_SENDING_SECONDS)
-    if (shown := sitting.shown) is None:
-        return ""
-    sitting.rule(status)
-    return f"{status.capitalize()} {shown.row.query_id}: {shown.row.query_text}"
+    def _conflicts_shown(self) -> Iterator[None]:
+        """After a conflict, the open row is the one that the other person left."""
+        try:
+            yield
+        except ConflictError as error:
+            if not self._sitting.reload():
+                self.mode = "review"
+                raise
+            raise ConflictError(f"{error} Look at the row as it is now, then try again.") from error
 
 
 def desk_for(ws: OpenWorkspace, dataset: Dataset, wanted: RowFilter | None = None) -> Desk:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from evalkit.datasets.formats.writing import FORMATS
 from evalkit.store.datasets import Dataset
+from evalkit.ui.curate.notices import show_notice
 from evalkit.ui.text import file_stem, literal
 from evalkit.wording import count
 from evalkit.workspace import exporting
@@ -14,6 +15,7 @@ _ROWS = {"kept": "Accepted and unreviewed", "accepted": "Accepted only", "all": 
 
 
 def export_panel(ws: OpenWorkspace, dataset: Dataset) -> None:
+    show_notice("Take the rows to a spreadsheet, a colleague or another tool.")
     left, right = st.columns([3, 2])
     format = left.radio(
         "Format",

@@ -13,6 +13,7 @@ from evalkit.reports.health import counts_figure, documents_figure, lengths_figu
 from evalkit.reports.style import CONFIG
 from evalkit.store.datasets import Dataset
 from evalkit.ui import shell
+from evalkit.ui.curate.notices import show_notice
 from evalkit.ui.jobs import cap_input, watch
 from evalkit.ui.models import model_badge
 from evalkit.ui.text import literal
@@ -28,12 +29,14 @@ _GAPS_OFFERED = 3
 
 def health_view(ws: OpenWorkspace, dataset: Dataset) -> None:
     found = health.health(ws, dataset.name)
+    statuses = ", ".join(f"{count:,} {status}" for status, count in found.statuses.items() if count)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{wording.count(found.counted, 'row')} counted**", width="content")
+        show_notice(statuses)
     if not found.counted:
         st.markdown("No row counts yet: rejected and dropped rows are left out here.")
         shell.link("generate", "Generate rows", {"dataset": dataset.name})
         return
-    statuses = ", ".join(f"{count:,} {status}" for status, count in found.statuses.items() if count)
-    st.markdown(f"**{wording.count(found.counted, 'row')} counted** &nbsp; :gray[{statuses}]")
     sampled = f" From a sample of {health.SAMPLE:,}." if found.counted > health.SAMPLE else ""
     with st.grid(2):
         _categories(ws, found)

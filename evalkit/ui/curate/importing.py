@@ -12,6 +12,7 @@ from evalkit.datasets.rows import QueryExample
 from evalkit.store.corpora import list_corpora
 from evalkit.store.datasets import Dataset, find_dataset
 from evalkit.ui import pickers, shell
+from evalkit.ui.curate.notices import show_notice
 from evalkit.ui.text import literal
 from evalkit.wording import count
 from evalkit.workspace import importing
@@ -55,7 +56,7 @@ def import_panel(ws: OpenWorkspace, dataset: Dataset | None = None) -> None:
 def _files() -> tuple[list[tuple[str, BinaryIO]], Hashable]:
     """What was uploaded or pasted, and a key that changes with it."""
     turn = st.session_state.setdefault("import_turn", 0)
-    st.caption(_SOURCES)
+    show_notice(_SOURCES)
     uploaded = st.file_uploader(
         "File to import",
         accept_multiple_files=True,

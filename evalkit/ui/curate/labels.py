@@ -21,26 +21,34 @@ from evalkit.workspace.folder import OpenWorkspace
 from evalkit.workspace.label_review import Doubt
 
 _HINT = "The judge's grade is shown once you have given yours."
+_UNREAD = -1
 
 
 @dataclass
 class _Queue:
+    """It lasts through redraws, for as long as only its own grades change the dataset."""
+
     editor: Editor
     runs: list[str]
-    waiting: list[Doubt]
+    revision: int = _UNREAD
+    """The dataset's, if nothing else has changed it."""
+    waiting: list[Doubt] = field(default_factory=list)
     graded: list[Doubt] = field(default_factory=list)
 
 
 def labels_view(ws: OpenWorkspace, dataset: Dataset) -> None:
     runs = st.query_params.get_all("runs")
-    with st.spinner("Finding the labels that matter most"):
-        waiting = label_review.review_queue(ws, dataset.name, runs)
     editor = Editor(ws, dataset.name, reviewer(), dataset.revision)
-    _one_by_one(_Queue(editor, runs, waiting), bool(waiting))
+    queue = shell.remembered("label_queue", (dataset.id, runs), partial(_Queue, editor, runs))
+    with st.spinner("Finding the labels that matter most"):
+        if queue.revision != dataset.revision:
+            queue.waiting = label_review.review_queue(ws, dataset.name, runs)
+            queue.editor, queue.revision, queue.graded = editor, dataset.revision, []
+    _one_by_one(queue)
 
 
 @st.fragment
-def _one_by_one(queue: _Queue, any_at_first: bool) -> None:
+def _one_by_one(queue: _Queue) -> None:
     ws, dataset = queue.editor.ws, queue.editor.dataset
     toolbar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     show_notice(_HINT if queue.waiting else "")
@@ -49,13 +57,13 @@ def _one_by_one(queue: _Queue, any_at_first: bool) -> None:
     if queue.waiting:
         _show(queue.waiting[0])
     else:
-        _none_waiting(queue, any_at_first)
+        _none_waiting(queue)
     with toolbar:
         if queue.waiting:
             _buttons(queue, queue.waiting[0])
-        if any_at_first:
-            undo_button(ws, dataset, partial(_undone, queue))
         found = label_review.agreement(ws, dataset)
+        if queue.waiting or found.reviewed:
+            undo_button(ws, dataset, partial(_undone, queue))
         if found.reviewed:
             st.space("stretch")
             st.markdown(
@@ -97,6 +105,7 @@ def _grade(queue: _Queue, doubt: Doubt, grade: int) -> None:
             warn(str(error))
             st.rerun()
         queue.graded.append(queue.waiting.pop(0))
+        queue.revision += 1
         judged = GRADES[doubt.label.grade]
         verdict = (
             "So did the judge." if grade == doubt.label.grade else f"The judge said: {judged}."
@@ -112,17 +121,19 @@ def _skip(queue: _Queue, doubt: Doubt) -> None:
 def _undone(queue: _Queue, undone: Undone) -> None:
     if queue.graded and undone.query_ids == [queue.graded[-1].query_id]:
         queue.waiting.insert(0, queue.graded.pop())
+        queue.revision += 1
     else:
         st.rerun()
 
 
-def _none_waiting(queue: _Queue, any_at_first: bool) -> None:
+def _none_waiting(queue: _Queue) -> None:
     selection: dict[str, str | list[str]] = {"dataset": queue.editor.dataset, "runs": queue.runs}
     with st.container(border=True):
-        if any_at_first:
+        if queue.graded:
             given = wording.count(len(queue.graded), "grade")
             st.markdown(f"**Done.** The scores now use your {given}.")
             if st.button("Look for more labels"):
+                queue.revision = _UNREAD
                 st.rerun()
         else:
             st.markdown(

@@ -1,12 +1,13 @@
 """Who is making changes, and telling them what came of each."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
 from evalkit.errors import EvalkitError
+from evalkit.ui import shell
 from evalkit.ui.text import literal
 
 
@@ -21,7 +22,17 @@ def tell(message: str) -> None:
 
 
 def warn(message: str) -> None:
+    """A warning outlasts every redraw, until the next message or `dismiss`."""
     st.session_state.curate_notice = (message, True)
+
+
+def dismiss() -> None:
+    st.session_state.pop("curate_notice", None)
+
+
+def keep_notice_within(place: Hashable) -> None:
+    """A notice does not follow the visitor to another dataset or view."""
+    shell.remembered("curate_place", place, dismiss)
 
 
 @contextmanager
@@ -34,7 +45,9 @@ def refusals_told() -> Iterator[None]:
 
 def take_notice(otherwise: str) -> tuple[str, bool]:
     """The message that was left, and whether it is a warning."""
-    message, grave = st.session_state.pop("curate_notice", (otherwise, False))
+    message, grave = st.session_state.get("curate_notice", (otherwise, False))
+    if not grave:
+        dismiss()
     return message, grave
 
 

@@ -33,13 +33,13 @@ _MODES: list[tuple[str, Mode, str]] = [
 
 
 def review_view(ws: OpenWorkspace, dataset: Dataset) -> None:
-    desk = desk_for(ws, dataset)
+    desk, linked = desk_for(ws, dataset), st.query_params.pop("row", None)
     sitting = desk.sitting
     before = sitting.shown and sitting.shown.row
     # An open form keeps the revision that it was filled from, so that a conflict is noticed.
     if desk.mode != "edit":
         sitting.catch_up()
-    if linked := st.query_params.pop("row", None):
+    if linked:
         desk.mode = "review"
         if not sitting.open(linked):
             warn(f"The dataset has no row with the id '{linked}'.")

@@ -134,7 +134,7 @@ def _save(desk: Desk, opened: QueryExample, facets: Facets, prefix: str, accept:
 
 
 def _close(desk: Desk, prefix: str) -> None:
-    desk.mode = "review"
+    desk.enter("review")
     del st.session_state[f"{prefix}opened"]
     st.session_state.pop(f"{prefix}rewritten_by", None)
 
