@@ -19,7 +19,8 @@ def frame_of(lines: Sequence[Line]) -> pd.DataFrame:
     """A column that few datasets fill is left out while it is empty."""
     cells = [cells_of(line) for line in lines]
     shown = [name for name in cells_of(_BLANK) if name not in _RARE or any(c[name] for c in cells)]
-    return pd.DataFrame(cells, columns=shown, dtype=object)
+    # The editor looks up each column many times, which is slow among pandas' Arrow strings.
+    return pd.DataFrame(cells, columns=pd.Index(shown, dtype=object), dtype=object)
 
 
 def cells_of(line: Line) -> dict[str, Any]:

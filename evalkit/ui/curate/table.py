@@ -94,9 +94,10 @@ def _table(request: _Request, facets: Facets) -> None:
 def _grid(request: _Request, facets: Facets, pager: DeltaGenerator) -> None:
     """All that a page turn draws anew."""
     left: _Sheet = st.session_state.sheet
-    sheet = _sheet(request)
     hint = _TO_OPEN if request.ws.read_only else f"Double-click a cell to edit it. {_TO_OPEN}"
-    show_notice(hint if sheet.page.total else "No row matches.")
+    # Sent before the rows are read, it does not cost the browser a drawing of its own.
+    show_notice(hint if left.page.total else "No row matches.")
+    sheet = _sheet(request)
     frame = frame_of(sheet.page.lines)
     st.data_editor(
         frame,
@@ -170,6 +171,7 @@ def _edited(sheet: _Sheet) -> None:
 
 
 def _columns(sheet: _Sheet, facets: Facets) -> dict[str, Any]:
+    """A column with no width would be measured by the browser at every page turn."""
     config = st.column_config
     statuses = ["unreviewed", "accepted", "rejected", *(x.status for x in sheet.page.lines)]
     categories = [*CATEGORIES, *facets.categories]
@@ -189,6 +191,7 @@ def _columns(sheet: _Sheet, facets: Facets) -> dict[str, Any]:
         "Flags": config.TextColumn(width=150),
         "Tags": config.MultiselectColumn(options=facets.tags, accept_new_options=True, width=100),
         "Document": config.TextColumn(width=200),
+        "Dimensions": config.TextColumn(width=260),
     }
 
 
