@@ -10,7 +10,7 @@ from evalkit.workspace import generation, history
 from evalkit.workspace.curation import Editor
 from evalkit.workspace.flags import refresh_flags
 from evalkit.workspace.review import Sitting
-from tests.dashboard import TIMEOUT_MS, choose, click, settle, type_in
+from tests.dashboard import TIMEOUT_MS, choose, click, open_tab, settle, type_in
 from tests.workspace import stored
 from tests.workspace.curated import PARKING, fact, having, make_lockers, rows
 
@@ -81,6 +81,7 @@ def test_keyboard_review_two_browsers_and_undo_after_a_restart(ws, serve, visito
     expect(page.get_by_text("lockers.pdf · page 1")).to_be_visible()
     page.keyboard.press("e")
     click(page, "Rewrite the query")
+    expect(page.get_by_text("Leans on its passage")).to_be_visible()
     expect(page.get_by_role("textbox", name="Query")).to_have_value("How do I open locker 9?")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("[data-query]")).to_have_text("How do I open locker 9?")
@@ -262,6 +263,13 @@ def test_the_table_health_history_and_deleting(ws, serve, page, standin):
     expect(page.get_by_text("Restored 'Before *bulk*', which changed 10 rows.")).to_be_visible()
     assert having(ws, "rejected") == []
 
+    open_tab(page, "Export")
+    page.get_by_text("Parquet", exact=True).click()
+    settle(page)
+    open_tab(page, "History")
+    open_tab(page, "Export")
+    expect(page.get_by_role("radio", name="Parquet")).to_be_checked()
+
     page.get_by_role("tab", name="Health").click()
     expect(page.get_by_text("1 of 2 have a query")).to_be_visible()
     cap = page.get_by_role("spinbutton", name="Spending cap")
@@ -277,6 +285,23 @@ def test_the_table_health_history_and_deleting(ws, serve, page, standin):
     expect(page.get_by_text("1 version: Before *bulk*")).to_be_visible()
     click(page, "Delete for good")
     expect(page.get_by_text("There is no dataset yet")).to_be_visible()
+
+
+def test_an_emptied_table_keeps_its_undo_and_leads_to_import(ws, serve, page):
+    make_lockers(ws, 3)
+    page.goto(serve().url("curate", view="Table"))
+    table_holds(page, "What is the code for locker 1?")
+    click(page, "More")
+    click(page, "Delete all 3")
+    expect(page.get_by_text("This dataset has no rows.")).to_be_visible()
+    redraw(page)
+    click(page, "Undo")
+    table_holds(page, "What is the code for locker 1?")
+
+    click(page, "More")
+    click(page, "Delete all 3")
+    page.get_by_role("link", name="Import a file").click()
+    expect(page.get_by_text("Or paste queries")).to_be_visible()
 
 
 def test_an_edit_made_around_a_page_turn_never_lands_on_another_row(ws, serve, page):

@@ -60,15 +60,20 @@ def row_card(row: QueryExample, dataset: str, flags: Sequence[Flag] = ()) -> str
     chips += [_chip(row.category)] if row.category else []
     chips += [_chip(f"{name}: {value}") for name, value in row.dimensions.items()]
     chips += [_chip(f"#{tag}") for tag in row.tags]
-    notes = [_note(TITLES[flag.name], flag.detail) for flag in flags]
-    notes += [_note("Dropped", row.drop_reason)] if row.drop_reason else []
     return panel(
         f'<div style="{_QUIET}">{link}{escape(row.query_id)}</a>{_origin(row)}</div>',
         query(row.query_text),
         _answers(row),
         f'<div style="display:flex;flex-wrap:wrap;gap:.35rem">{"".join(chips)}</div>' * bool(chips),
-        *notes,
+        notes(row, flags),
     )
+
+
+def notes(row: QueryExample, flags: Sequence[Flag]) -> str:
+    """What is doubtful about a row, if anything."""
+    found = [_note(TITLES[flag.name], flag.detail) for flag in flags]
+    found += [_note("Dropped", row.drop_reason)] if row.drop_reason else []
+    return _stack(found) if found else ""
 
 
 def query(text: str) -> str:

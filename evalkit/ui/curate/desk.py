@@ -79,7 +79,8 @@ class Desk:
     def enter(self, mode: Mode) -> None:
         self.mode = mode
         self.turn += 1
-        dismiss()
+        if mode == "review":  # What a form refused is no news once it is closed.
+            dismiss()
 
     def undone(self, undone: Undone) -> None:
         self.turn += 1

@@ -50,7 +50,7 @@ def find_passages(
 ) -> list[Excerpt]:
     """A search box. Left empty, it gives `own` and then the passages that match `otherwise`."""
     if dataset.corpus_id is None:
-        st.info("This dataset has no corpus to search. Choose one in the dataset's menu above.")
+        st.info("This dataset has no corpus to search. Choose one under Manage, above.")
         return []
     typed = st.text_input(
         "Search the corpus",

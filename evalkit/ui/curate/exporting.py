@@ -4,6 +4,7 @@ import streamlit as st
 
 from evalkit.datasets.formats.writing import FORMATS
 from evalkit.store.datasets import Dataset
+from evalkit.ui import shell
 from evalkit.ui.curate.notices import show_notice
 from evalkit.ui.text import file_stem, literal
 from evalkit.wording import count
@@ -22,8 +23,11 @@ def export_panel(ws: OpenWorkspace, dataset: Dataset) -> None:
         list(FORMATS),
         format_func=lambda name: FORMATS[name].title,
         captions=[literal(each.about) for each in FORMATS.values()],
+        **shell.kept("export_format"),
     )
-    rows = right.radio("Rows", list(_ROWS), format_func=_ROWS.__getitem__)
+    rows = right.radio(
+        "Rows", list(_ROWS), format_func=_ROWS.__getitem__, **shell.kept("export_rows")
+    )
     counts = status_counts(ws, dataset.name)
     total = sum(counts[status] for status in exporting.ROWS[rows])
     tool = f"-{format}" if format in ("beir", "ragas", "deepeval") else ""

@@ -5,6 +5,7 @@ import statistics
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evalkit import wording
 from evalkit.curation.flags import TITLES
@@ -13,6 +14,7 @@ from evalkit.reports.health import counts_figure, documents_figure, lengths_figu
 from evalkit.reports.style import CONFIG
 from evalkit.store.datasets import Dataset
 from evalkit.ui import shell
+from evalkit.ui.curate.empty import no_rows
 from evalkit.ui.curate.notices import show_notice
 from evalkit.ui.jobs import cap_input, watch
 from evalkit.ui.models import model_badge
@@ -34,12 +36,12 @@ def health_view(ws: OpenWorkspace, dataset: Dataset) -> None:
         st.markdown(f"**{wording.count(found.counted, 'row')} counted**", width="content")
         show_notice(statuses)
     if not found.counted:
-        st.markdown("No row counts yet: rejected and dropped rows are left out here.")
-        shell.link("generate", "Generate rows", {"dataset": dataset.name})
+        no_rows(dataset.name, "There is nothing to chart. Rejected and dropped rows are left out.")
         return
     sampled = f" From a sample of {health.SAMPLE:,}." if found.counted > health.SAMPLE else ""
     with st.grid(2):
-        _categories(ws, found)
+        if any(found.categories) or dataset.corpus_id:
+            _categories(ws, found)
         if found.documents:
             _documents(ws, found)
         length = statistics.median(found.lengths)
@@ -92,33 +94,37 @@ def _offer(ws: OpenWorkspace, params: GenerateParams | None, where: str) -> None
     if params is None or not (forecast := generation.forecast(ws, params)).rows:
         return
     estimate = forecast.estimate
-    with st.container(horizontal=True, vertical_alignment="center"):
-        place = st.container(width="content")
-        cost = "" if params.model.is_local else f"{wording.money(estimate.usage.cost)}, "
-        st.caption(literal(f"{cost}about {wording.duration(estimate.seconds)}"), width="content")
-        ready = model_badge(ws, key=where)
-    cap = None if params.model.is_local else cap_input(key=f"cap {where}", width=170)
+    line, ready, cap = _spending(ws, where)
     label = f"Generate {wording.count(forecast.rows, 'row')} {where}"
-    if place.button(label, f"more {where}", disabled=not ready):
+    if line.button(label, f"more {where}", disabled=not ready):
         watch(generation.start(ws, params, cap))
+    cost = "" if params.model.is_local else f"{wording.money(estimate.usage.cost)}, "
+    line.caption(literal(f"{cost}about {wording.duration(estimate.seconds)}"), width="content")
+
+
+def _spending(ws: OpenWorkspace, key: str) -> tuple[DeltaGenerator, bool, float | None]:
+    """A line for buttons that call the model, whether it can be called, and the spending cap."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        cap = None if chosen_model(ws).is_local else cap_input(key=f"cap {key}", width=170)
+        line = st.container(horizontal=True, vertical_alignment="center")
+    return line, model_badge(ws, key=key), cap
 
 
 def _dimensions(ws: OpenWorkspace, found: Health) -> None:
     dataset = found.dataset.name
     with st.card("Dimensions"), shell.errors_shown():
-        name = st.selectbox("Dimension", list(found.dimensions), label_visibility="collapsed")
+        kept = shell.kept(f"health_dimension_{found.dataset.id}")
+        name = st.selectbox("Dimension", [*found.dimensions], label_visibility="collapsed", **kept)
         counts = found.dimensions[name]
         thin = thin_values(counts, counts)
         _chart(counts_figure(counts, thin), "dimensions")
         offered = [v for v in thin[:_GAPS_OFFERED] if synthesis.can_add(ws, dataset, name, v)]
         if not offered or ws.read_only:
             return
-        buttons = st.container(horizontal=True)
-        ready = model_badge(ws, key="dimension")
-        cap = None if chosen_model(ws).is_local else cap_input(key="cap dimension", width=170)
+        line, ready, cap = _spending(ws, "dimension")
         for value in offered:
             label = f"Generate {ROWS_FOR_A_GAP} rows for {literal(value)}"
-            if buttons.button(label, disabled=not ready):
+            if line.button(label, disabled=not ready):
                 watch(synthesis.more_for(ws, dataset, {name: value}, ROWS_FOR_A_GAP, cap))
 
 

@@ -16,25 +16,30 @@ from evalkit.workspace import history
 from evalkit.workspace.datasets import FOLLOWING
 from evalkit.workspace.folder import OpenWorkspace
 
+_HINT = (
+    "Undoing a change leaves any later ones as they are. "
+    "A version is a named point in the history, and restoring one can be undone."
+)
 _PAGE = 10
 _NOW = "Now"
 
 
 def history_view(ws: OpenWorkspace, dataset: Dataset) -> None:
+    show_notice(_HINT)
     changes, versions = st.columns(2, gap="large")
     with changes:
         st.subheader("Changes", anchor=False)
-        show_notice("Undoing a change leaves any later ones as they are.")
         _changes(ws, dataset)
     with versions:
         st.subheader("Versions", anchor=False)
-        st.caption("A version is a named point in the history. Restoring one can be undone.")
         _versions(ws, dataset)
 
 
 def _changes(ws: OpenWorkspace, dataset: Dataset) -> None:
     listed = st.container(gap="xxsmall")
     pages = -(-history.length(ws, dataset.name) // _PAGE)
+    if not pages:
+        st.caption("Nothing has been changed yet.")
     number = st.pagination(pages, key=f"history_page_{dataset.id}") if pages > 1 else 1
     for entry in history.entries(ws, dataset.name, _PAGE, (number - 1) * _PAGE):
         with listed.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -55,7 +55,7 @@ def _one_by_one(queue: _Queue) -> None:
     undo_offer(ws, dataset, partial(_undone, queue))
     # The passage is sent before its buttons, so no key can grade one that is not on screen yet.
     if queue.waiting:
-        _show(queue.waiting[0])
+        _show(queue.waiting[0], len(queue.waiting))
     else:
         _none_waiting(queue)
     with toolbar:
@@ -74,9 +74,11 @@ def _one_by_one(queue: _Queue) -> None:
             )
 
 
-def _show(doubt: Doubt) -> None:
+def _show(doubt: Doubt, left: int) -> None:
     asked = cards.panel(
-        cards.quiet(f"{doubt.query_id} · How well does this passage serve the query?"),
+        cards.quiet(
+            f"{doubt.query_id} · How well does this passage serve the query? · {left} left"
+        ),
         cards.query(doubt.query_text),
         cards.quiet(doubt.reason),
     )

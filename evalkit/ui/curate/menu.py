@@ -32,7 +32,8 @@ def no_dataset_yet(ws: OpenWorkspace) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             shell.link("generate", "Generate from documents")
             shell.link("dimensions", "Start from dimensions")
-            if st.button("Write rows yourself", type="tertiary", disabled=ws.read_only):
+            icon = ":material/edit:"
+            if st.button("Write rows yourself", type="tertiary", icon=icon, disabled=ws.read_only):
                 _create(ws)
     import_panel(ws)
 
@@ -67,7 +68,7 @@ def _delete(ws: OpenWorkspace, dataset: Dataset) -> None:
     ):
         if names:
             lost.append(f"{wording.count(len(names), noun)}: {literal(wording.some(names))}")
-    st.markdown("\n- ".join([f"With **{literal(dataset.name)}** go:\n", *lost]))
+    st.markdown("\n- ".join([f"This deletes **{literal(dataset.name)}**, with:\n", *lost]))
     st.caption("This cannot be undone. The documents stay. To keep the rows, export them first.")
     if st.button("Delete for good", type="primary"):
         with shell.errors_shown():

@@ -12,6 +12,7 @@ from evalkit.store.filters import RowFilter
 from evalkit.ui import shell
 from evalkit.ui.curate import cards
 from evalkit.ui.curate.desk import Desk, Mode, desk_for
+from evalkit.ui.curate.empty import no_rows
 from evalkit.ui.curate.evidence import evidence_editor
 from evalkit.ui.curate.notices import take_notice, warn
 from evalkit.ui.curate.row_form import edit_form, write_form
@@ -125,14 +126,14 @@ def _move(desk: Desk, step: Callable[[Sitting], None]) -> None:
 
 def _finished(desk: Desk) -> None:
     sitting = desk.sitting
+    if not sitting.total:
+        no_rows(sitting.dataset, "**There are no rows to review.** Write one with New row, or:")
+        return
     with st.container(border=True):
         if sitting.left:
             skipped = count(sitting.left, "row")
             st.markdown(f"**That is the end of the queue.** You skipped {skipped}.")
             st.button("Review the skipped rows", on_click=desk.act(sitting.revisit_skipped))
-        elif sitting.total:
+        else:
             st.markdown(f"**All done:** {count(sitting.total, 'row')} reviewed.")
             shell.link("evaluate", "Run retrievers on this dataset", {"dataset": sitting.dataset})
-        else:
-            st.markdown("**There are no rows to review.** Write one, import a file, or generate.")
-            shell.link("generate", "Generate rows")

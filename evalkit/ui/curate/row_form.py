@@ -39,7 +39,9 @@ def edit_form(desk: Desk, shown: Shown) -> None:
     with right:
         _rewrite(desk, shown, prefix)
         if row != opened:
-            st.html(cards.row_card(row, shown.dataset.name))
+            st.html(cards.row_card(row, shown.dataset.name, shown.flags))
+        elif notes := cards.notes(row, shown.flags):
+            st.html(notes)
         st.html(cards.evidence_cards(row, shown.excerpts))
     with left, st.form(f"{prefix}form"):
         facets = table.facets(desk.sitting.ws, desk.sitting.dataset)

@@ -16,6 +16,7 @@ from evalkit.store.filters import Facets, RowFilter
 from evalkit.ui.curate.ahead import read_soon
 from evalkit.ui.curate.bulk import bulk_bar
 from evalkit.ui.curate.cells import FIXED, SELECT, cells_of, fields_of, frame_of
+from evalkit.ui.curate.empty import no_rows
 from evalkit.ui.curate.filters import filter_bar
 from evalkit.ui.curate.notices import reviewer, show_notice, tell, warn
 from evalkit.ui.curate.touch import touched_sheet, watch_touch
@@ -87,7 +88,11 @@ def _table(request: _Request, facets: Facets) -> None:
             st.button("Show the latest rows", on_click=_reload, icon=":material/refresh:")
         pager = st.container(width="stretch", horizontal=True, horizontal_alignment="right")
     undo_offer(ws, dataset.name, lambda _: _reload())
-    _grid(request, facets, pager)
+    if total or any(table.status_counts(ws, dataset.name).values()):
+        _grid(request, facets, pager)
+    else:
+        show_notice()
+        no_rows(dataset.name, "**This dataset has no rows.**")
 
 
 @st.fragment
@@ -110,7 +115,9 @@ def _grid(request: _Request, facets: Facets, pager: DeltaGenerator) -> None:
         placeholder="",
     )
     key, first = sheet.pager
-    pager.pagination(sheet.page.pages, default=first, key=key, on_change=partial(_turned, sheet))
+    # Left to its own width, it would hide the middle one of three pages.
+    turned = partial(_turned, sheet)
+    pager.pagination(sheet.page.pages, default=first, width=340, key=key, on_change=turned)
     watch_touch(sheet.key, sheet.number, partial(_touched, sheet))
     if step := sheet.page.number - left.page.number:
         beyond = max(sheet.page.number + (1 if step > 0 else -1), 1)

@@ -40,7 +40,7 @@ def undo_offer(ws: OpenWorkspace, dataset: str, then: Then) -> None:
     if entry := st.session_state.pop("undo_offer", None):
         with place.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"The last change was made in another sitting, {ago(entry.made_at)}: "
+                f"The last change, {ago(entry.made_at)}, may be someone else's: "
                 f"**{literal(describe(entry))}**"
             )
             st.button("Undo it", on_click=undo_entry, args=(ws, dataset, entry, then))
