@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -13,17 +12,13 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.ports import free_port
+
 TIMEOUT_MS = 90_000
 # For a script that has no `.streamlit` folder beside it.
 PRIVATE = ("--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false")
 
 expect.set_options(timeout=TIMEOUT_MS)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Dashboard:

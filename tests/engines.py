@@ -18,7 +18,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tests.dashboard import free_port
+from tests.ports import free_port
 
 SERVERS = Path(os.environ.get("EVALKIT_ENGINES") or user_cache_path("evalkit", False) / "engines")
 PASSWORD = "for-tests-only"

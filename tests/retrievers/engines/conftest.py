@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from evalkit.retrievers.connection import parse_connection
-from tests.dashboard import free_port
 from tests.endpoint import Endpoint, Reply
 from tests.engines import PASSWORD, serving
+from tests.ports import free_port
 from tests.retrievers.engines.collection import SIZE, TEXTS, WordEmbedder
 
 VECTORS = WordEmbedder().embed(TEXTS).tolist()
