@@ -3,7 +3,7 @@
     python -m tests.engines [opensearch] [postgres] [embedded]
 
 The clients come from the `engines` extra. The servers come from conda-forge through micromamba,
-into EVALKIT_ENGINES (by default in the user's cache folder), and listen on loopback only.
+into EVALKIT_ENGINES (by default in a cache folder), and listen on loopback only.
 """
 
 import os
@@ -16,11 +16,13 @@ import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import site_cache_path, user_cache_path
 
 from tests.ports import free_port
 
-SERVERS = Path(os.environ.get("EVALKIT_ENGINES") or user_cache_path("evalkit", False) / "engines")
+# For root the servers run as nobody, who cannot enter root's home.
+CACHE = (user_cache_path if os.geteuid() else site_cache_path)("evalkit", False)
+SERVERS = Path(os.environ.get("EVALKIT_ENGINES") or CACHE / "engines")
 PASSWORD = "for-tests-only"
 
 
