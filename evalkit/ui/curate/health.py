@@ -105,7 +105,9 @@ def _offer(ws: OpenWorkspace, params: GenerateParams | None, where: str) -> None
 def _spending(ws: OpenWorkspace, key: str) -> tuple[DeltaGenerator, bool, float | None]:
     """A line for buttons that call the model, whether it can be called, and the spending cap."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cap = None if chosen_model(ws).is_local else cap_input(key=f"cap {key}", width=170)
+        cap = (
+            None if chosen_model(ws).is_local else cap_input(width=170, **shell.kept(f"cap {key}"))
+        )
         line = st.container(horizontal=True, vertical_alignment="center")
     return line, model_badge(ws, key=key), cap
 
