@@ -20,8 +20,9 @@ from evalkit.workspace.review import Shown, Sitting
 
 Mode = Literal["review", "edit", "evidence", "write"]
 
-# Saving would keep the interpreter from drawing the next row, and from sending it.
-_DRAWING_SECONDS, _SENDING_SECONDS = 0.1, 0.005
+# Saving would keep the interpreter from drawing the next row, and then the processor from sending
+# it: a browser that gets its messages one by one goes over the whole page once for each.
+_DRAWING_SECONDS, _SENDING_SECONDS = 0.1, 0.025
 _SAVING = ThreadPoolExecutor(thread_name_prefix="verdict")
 
 
