@@ -104,10 +104,9 @@ def _offer(ws: OpenWorkspace, params: GenerateParams | None, where: str) -> None
 
 def _spending(ws: OpenWorkspace, key: str) -> tuple[DeltaGenerator, bool, float | None]:
     """A line for buttons that call the model, whether it can be called, and the spending cap."""
+    free = chosen_model(ws).is_local
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cap = (
-            None if chosen_model(ws).is_local else cap_input(width=170, **shell.kept(f"cap {key}"))
-        )
+        cap = None if free else cap_input(width=170, **shell.kept(f"cap {key}"))
         line = st.container(horizontal=True, vertical_alignment="center")
     return line, model_badge(ws, key=key), cap
 

@@ -75,10 +75,9 @@ def _one_by_one(queue: _Queue) -> None:
 
 
 def _show(doubt: Doubt, left: int) -> None:
+    task = "How well does this passage serve the query?"
     asked = cards.panel(
-        cards.quiet(
-            f"{doubt.query_id} · How well does this passage serve the query? · {left} left"
-        ),
+        cards.quiet(f"{doubt.query_id} · {task} · {left} left"),
         cards.query(doubt.query_text),
         cards.quiet(doubt.reason),
     )
