@@ -17,7 +17,7 @@ _THIN_COLOURS = ((0.0, "rgba(140,140,140,0.03)"), (1.0, "rgba(140,140,140,0.25)"
 _MOST_WITH_FIGURES = 14
 
 
-def slices_figure(comparison: Comparison, slices: Sequence[Slice]) -> go.Figure:
+def slices_figure(comparison: Comparison, slices: Sequence[Slice], name_width: int) -> go.Figure:
     """A thin slice is drawn thin and grey, so that its chance extremes don't catch the eye."""
     order = comparison.standings.order
     edges = [0.0, *accumulate(_THIN_HEIGHT if each.thin else 1.0 for each in slices)]
@@ -63,7 +63,7 @@ def slices_figure(comparison: Comparison, slices: Sequence[Slice]) -> go.Figure:
             "side": "top",
             "range": [-0.5, len(order) - 0.5],
             "tickvals": list(range(len(order))),
-            "ticktext": [label(comparison.runs[run].name, 22) for run in order],
+            "ticktext": [label(comparison.runs[run].name, name_width) for run in order],
         },
         "yaxis": plain
         | {
@@ -74,7 +74,7 @@ def slices_figure(comparison: Comparison, slices: Sequence[Slice]) -> go.Figure:
             ],
         },
     }
-    heading = 50 if len(order) <= 4 else 100
+    heading = 50 if len(order) <= 4 else 130
     return styled(
         go.Figure([*layers, figures], layout), height=heading + round(_ROW_PIXELS * edges[-1])
     )

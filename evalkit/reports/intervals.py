@@ -13,7 +13,7 @@ from evalkit.workspace.comparison import Comparison
 from evalkit.workspace.phrases import direction, gap, interval, metric_title, score
 from evalkit.workspace.verdict import standing
 
-NAME_WIDTH = 32
+NAME_WIDTH = 34
 
 
 def leaderboard_figure(comparison: Comparison) -> go.Figure:
@@ -122,6 +122,8 @@ def _forest(
     margin = max((high - low) / 20, 0.002)
     layout = {
         "hovermode": "y",
+        # The usual floor is more than one line needs, and pushes the title into the ticks.
+        "minreducedheight": _height(1),
         "xaxis": {
             "title": {"text": title, "font": {"size": 13}},
             "range": [low - margin, high + margin],

@@ -30,6 +30,7 @@ _MOST_GROUPINGS = 4
 _GLIMPSE = 330
 # The width of the text on A4 and on Letter. A chart is not drawn again for the printer.
 _CHART_WIDTH = 680
+_NAME_WIDTH = 22
 
 
 def write_report(
@@ -80,7 +81,7 @@ def _content(comparison: Comparison, baseline: int) -> dict[str, Any]:
         "against": _against(comparison, baseline) if several else None,
         "examples": _examples(comparison, baseline) if several else [],
         "slices": [
-            (name, heatmap.slices_figure(comparison, largest), len(largest), total)
+            (name, heatmap.slices_figure(comparison, largest, _NAME_WIDTH), len(largest), total)
             for name, largest, total in slices
             if total > 1 and not largest[0].thin
         ],

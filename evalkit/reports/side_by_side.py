@@ -16,7 +16,10 @@ def metrics_figure(runs: Sequence[tuple[int, str, Mapping[str, float]]]) -> go.F
             name=label(name, 40),
             x=[label(metric) for metric in means],
             y=list(means.values()),
-            marker={"color": style.colour, "pattern": {"shape": style.hatch}},
+            marker={
+                "color": style.colour,
+                "pattern": {"shape": style.hatch, "fillmode": "overlay"},
+            },
             texttemplate="%{y:.2f}",
             textposition="outside",
             cliponaxis=False,

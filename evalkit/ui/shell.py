@@ -19,6 +19,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _ICON = str(Path(__file__).with_name("icon.svg"))
+# A chart that is being drawn just as the theme changes keeps the old theme's text colour.
+_CHART_TEXT = ".main-svg :is(.cartesianlayer, .infolayer) text {fill: currentColor !important}"
 
 # Streamlit prints a page's traceback before `show_error` can take the keys out of it.
 logging.getLogger("streamlit.error_util").addFilter(lambda _: bool(os.environ.get("EVALKIT_DEBUG")))
@@ -27,6 +29,7 @@ logging.getLogger("streamlit.error_util").addFilter(lambda _: bool(os.environ.ge
 def frame() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
     st.logo(_ICON)
+    st.html(f"<style>{_CHART_TEXT}</style>")
 
 
 def workspace() -> OpenWorkspace:

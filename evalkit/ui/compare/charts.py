@@ -31,7 +31,7 @@ def slices_view(comparison: Comparison) -> None:
         slices, total = comparison.slices(choose("Slice by", "by", comparison.groupings))
         part = f" These are the {len(slices)} largest of {total:,}." if total > len(slices) else ""
         st.caption(captions.SLICES + part)
-    figure = heatmap.slices_figure(comparison, slices)
+    figure = heatmap.slices_figure(comparison, slices, intervals.NAME_WIDTH)
     st.plotly_chart(figure, config=CONFIG, key="slices", alt="Each run's score on each slice")
 
 
