@@ -2,8 +2,10 @@ from playwright.sync_api import expect
 
 from evalkit.store.runs import list_runs
 from tests import desks
-from tests.dashboard import click, go_to, settle, type_in
+from tests.contest import Contest
+from tests.dashboard import choose, click, go_to, settle, type_in
 from tests.endpoint import Endpoint, Reply
+from tests.standin import EMBEDDINGS
 
 KEY = "s3cret-key-value"
 ODD_NAME = "![x](http://127.0.0.1:1/x.png) <b>$a$"
@@ -75,6 +77,21 @@ def test_a_sweep_is_charted_and_its_runs_are_named_repeated_and_deleted(ws, serv
     page.wait_for_url("**/compare?*theirs.trec*")
 
 
+def test_a_sweeps_models_and_rows_outlast_a_visit_to_another_page(ws, standin, serve, page):
+    Contest(ws, status="accepted")
+    page.goto(serve().url("evaluate"))
+    unfold(page, "Sweep chunk sizes")
+    unfold(page, "Accepted rows only")
+    choose(page, "Embedding models", EMBEDDINGS)
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("5 runs of 40 rows")).to_be_visible()
+    go_to(page, "Settings")
+    go_to(page, "Evaluate")
+    expect(page.get_by_text("5 runs of 40 rows")).to_be_visible()
+    unfold(page, "Sweep chunk sizes")
+    expect(page.get_by_label("Accepted rows only")).to_be_checked()
+
+
 def test_an_endpoint_is_set_up_tested_run_and_its_failures_retried(ws, serve, page, visitor):
     desks.fill(ws)
     broken = {desks.query(7)}
@@ -99,6 +116,8 @@ def test_an_endpoint_is_set_up_tested_run_and_its_failures_retried(ws, serve, pa
         click(page, "Test connection")
         expect(page.locator("td").filter(has_text=desks.fact(3))).to_be_attached()
         click(page, "Save connection")
+        click(page, "Add another")
+        expect(page.get_by_label("Name", exact=True)).to_have_value("")
 
         page.get_by_role("link", name="Evaluate").first.click()
         keywords_only(page)

@@ -110,7 +110,12 @@ def _options(ws: OpenWorkspace, corpus: Corpus | None, accepted: int) -> _Option
                     **shell.kept("sweep_sizes"),
                 )
                 overlap = st.number_input(
-                    "Overlap", 0, step=50, width=130, **shell.kept("sweep_overlap")
+                    "Overlap",
+                    0,
+                    step=50,
+                    help="In characters.",
+                    width=130,
+                    **shell.kept("sweep_overlap"),
                 )
             usual = chosen_embedder(ws).name
             known = [
@@ -123,8 +128,8 @@ def _options(ws: OpenWorkspace, corpus: Corpus | None, accepted: int) -> _Option
                 list(dict.fromkeys([usual, "local", *known])),
                 usual,
                 accept_new_options=True,
-                key="sweep_embedders",
                 help="`local` is MiniLM, an English model. You can type any `provider/model`.",
+                **shell.kept(f"sweep_embedders_{usual}"),
             )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             rerank = st.segmented_control(
@@ -147,7 +152,9 @@ def _options(ws: OpenWorkspace, corpus: Corpus | None, accepted: int) -> _Option
             )
             name = st.text_input("Name", placeholder="After its settings", key="sweep_name")
             only = st.toggle(
-                f"Accepted rows only ({accepted:,})", disabled=not accepted, key="sweep_accepted"
+                f"Accepted rows only ({accepted:,})",
+                disabled=not accepted,
+                **shell.kept("sweep_accepted"),
             )
     return _Options(sizes, overlap, embedders, rerank, depth, only and accepted > 0, name)
 

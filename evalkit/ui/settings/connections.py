@@ -32,7 +32,8 @@ def connections_panel(ws: OpenWorkspace) -> None:
         st.session_state.connection_shown = st.session_state.pop("connection_to_show")
     shown = None
     if saved:
-        shown = st.selectbox(
+        line = st.container(horizontal=True, vertical_alignment="bottom")
+        shown = line.selectbox(
             "Connection",
             list(saved),
             None,
@@ -40,6 +41,8 @@ def connections_panel(ws: OpenWorkspace) -> None:
             placeholder="Add a new one",
             width=340,
         )
+        if shown and line.button("Add another", icon=":material/add:"):
+            _show(None, "")
     if message := st.session_state.pop("connection_message", ""):
         st.success(literal(message), icon=":material/check_circle:")
     with st.container(border=True):
