@@ -28,7 +28,7 @@ def model_badge(ws: OpenWorkspace, choice: ModelChoice | None = None, key: str =
         endpoint = None if choice.is_local else find_endpoint(choice, ws.keys)
     except EvalkitError as error:
         st.warning(literal(error), icon=":material/warning:")
-        shell.link("settings", "Choose a model in Settings", _MODELS_TAB)
+        settings_link()
         return False
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
         name = "local: embedded, free" if endpoint is None else choice.name
@@ -41,6 +41,10 @@ def model_badge(ws: OpenWorkspace, choice: ModelChoice | None = None, key: str =
         key_prompt(ws, endpoint, key)
         return False
     return not ws.read_only
+
+
+def settings_link() -> None:
+    shell.link("settings", "Choose a model in Settings", _MODELS_TAB)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from evalkit.store.database import value
 from tests.contest import HOSTILE, Contest
-from tests.dashboard import choose, go_to, open_tab, settle
+from tests.dashboard import choose, click, go_to, open_tab, settle
 
 
 def scores(page):
@@ -98,6 +98,61 @@ def test_a_language_model_is_offered_with_its_cost_where_the_text_is_not_english
     assert not standin.requests
     page.get_by_role("button", name="Start judging").click()
     expect(verdict).to_contain_text("“new” is better than “old”")
+
+
+def test_the_way_to_start_judging_is_in_sight_on_a_laptop(ws, serve, visitor):
+    contest = Contest(ws)
+    contest.run("old", [4]), contest.run("new", [1])
+    page = visitor(viewport={"width": 1366, "height": 660})
+    page.goto(serve().url("compare"))
+    click(page, "Judge more results")
+    expect(page.get_by_role("button", name="Start judging")).to_be_in_viewport(ratio=1)
+
+
+def test_a_single_run_is_charted_legibly_and_leads_on_to_another(ws, serve, page):
+    Contest(ws).run("only", [1, 4], settings={"setup": {"kind": "bm25"}})
+    page.goto(serve().url("compare"))
+    title, tick = (page.locator(f".st-key-leaderboard .{part}") for part in ("xtitle", "xtick"))
+    expect(title).to_be_visible()
+    settle(page)
+    above = tick.first.bounding_box()
+    assert above["y"] + above["height"] <= title.bounding_box()["y"]
+    page.get_by_role("link", name="Run another retriever").click()
+    expect(page.get_by_text("3 runs of 40 rows")).to_be_visible()
+
+
+def test_the_chosen_runs_and_baseline_outlast_a_visit_to_another_page(
+    ws, serve, page, visitor, tmp_path
+):
+    contest = Contest(ws)
+    contest.run("a", [4]), contest.run("b", [2]), contest.run("c", [1])
+    page.goto(serve().url("compare", runs=["b", "c"]))
+    settle(page)
+    choose(page, "Baseline", "c")
+    go_to(page, "Settings")
+    go_to(page, "Compare")
+    expect(page.get_by_text("2 of 3 runs")).to_be_visible()
+    expect(page.locator(".st-key-differences .xtitle")).to_contain_text("worse than c")
+    report = open_report(page, visitor, tmp_path / "report.html")
+    expect(report.get_by_role("heading", name="Against “c”")).to_be_visible()
+
+    go_to(page, "Settings")
+    contest.run("d", [3])
+    go_to(page, "Compare")
+    expect(page.get_by_text("4 of 4 runs")).to_be_visible()
+
+
+def test_a_charts_text_follows_the_theme_even_if_a_redraw_missed_the_switch(ws, serve, page):
+    Contest(ws).run("only", [1, 4])
+    page.goto(serve().url("compare"))
+    title = page.locator(".st-key-leaderboard .xtitle")
+    expect(title).to_be_visible()
+    light = title.evaluate("text => getComputedStyle(text).fill")
+    page.emulate_media(color_scheme="dark")
+    expect(title).not_to_have_css("fill", light)
+    settle(page)
+    late_redraw = "(text, old) => { text.style.fill = old; return getComputedStyle(text).fill }"
+    assert title.evaluate(late_redraw, light) != light
 
 
 def test_every_view_shows_hostile_text_as_text_and_read_only_writes_nothing(

@@ -8,7 +8,7 @@ from evalkit.llm.choice import LOCAL
 from evalkit.store.runs import Run
 from evalkit.ui import shell
 from evalkit.ui.jobs import cap_input, watch
-from evalkit.ui.models import model_badge
+from evalkit.ui.models import model_badge, settings_link
 from evalkit.ui.text import literal
 from evalkit.workspace import completion
 from evalkit.workspace.caveats import judge_agreement
@@ -46,16 +46,9 @@ def label_controls(comparison: Comparison) -> None:
         return
     title = "Complete the labels"
     if not (labels.provisional or comparison.awaits_labels):
-        title = "Judge more results" if labels.unjudged else "Judge again"
-    offer = st.popover(
-        title,
-        type="primary" if labels.provisional else "tertiary",
-        key="judge",
-        on_change="rerun",
-    )
-    if offer.open:
-        with offer, st.container(width=420), shell.errors_shown():
-            _offer(comparison)
+        title = "Judge again" if labels.judges and not labels.unjudged else "Judge more results"
+    if st.button(title, type="primary" if labels.provisional else "secondary", key="judge"):
+        st.dialog(title)(_offer)(comparison)
 
 
 def judge_line(comparison: Comparison) -> None:
@@ -76,6 +69,12 @@ def _switch(source_only: bool) -> None:
         else:
             st.query_params.pop("labels", None)
 
+    st.caption(
+        "Labels",
+        help=f"**{_COMPLETED}** also count the good results that a judge found. **{_SOURCE_ONLY}** "
+        "counts just each query's own evidence, which can name the wrong winner.",
+        width="content",
+    )
     st.session_state.compare_labels = _SOURCE_ONLY if source_only else _COMPLETED
     st.segmented_control(
         "Labels",
@@ -87,6 +86,7 @@ def _switch(source_only: bool) -> None:
     )
 
 
+@shell.errors_shown()
 def _offer(comparison: Comparison) -> None:
     ws, labels, dataset = comparison.ws, comparison.labels, comparison.dataset.name
     st.caption(
@@ -109,7 +109,7 @@ def _offer(comparison: Comparison) -> None:
     judge = chosen_model(ws, labels.llm_judge if by_llm else LOCAL)
     if by_llm and judge.is_local:
         st.caption("The embedded language model is too small to judge.")
-        shell.link("settings", "Choose a model in Settings", {"part": "Models"})
+        settings_link()
         return
     imported = bool(labels.imported_rows) and st.checkbox(
         "Add to imported labels too",

@@ -17,7 +17,9 @@ _NEWEST = 12
 def pick_runs(runs: Sequence[Run]) -> list[Run]:
     """Oldest first. By default the newest that are finished."""
     names = [run.name for run in runs]
-    wanted = st.query_params.get_all("runs")
+    # A choice outlasts a visit to another page, until there are other runs to choose from.
+    last = f"compared_{[(run.id, run.finished) for run in runs]}"
+    wanted = st.query_params.get_all("runs") or st.session_state.get(last, [])
     chosen = [name for name in names if name in wanted]
     # Until this visitor chooses for themselves, runs that finish meanwhile join in.
     if wanted == st.session_state.get("default_runs") or (not chosen and wanted != [""]):
@@ -29,7 +31,7 @@ def pick_runs(runs: Sequence[Run]) -> list[Run]:
         st.session_state.default_runs = None
         _to_url("runs", st.session_state.compare_runs or [""])
 
-    st.session_state.compare_runs = chosen
+    st.session_state.compare_runs = st.session_state[last] = chosen
     with st.popover(f"{len(chosen)} of {count(len(names), 'run')}", key="runs_menu"):
         st.multiselect("Runs", names, key="compare_runs", on_change=changed, width=520)
     return [run for run in runs if run.name in chosen]
@@ -80,19 +82,29 @@ def pick_baseline(comparison: Comparison) -> int:
     return names.index(choose("Baseline", "baseline", names))
 
 
+def baseline_of(comparison: Comparison) -> int:
+    """What `pick_baseline` gives, with no widget."""
+    names = [run.name for run in comparison.runs]
+    return names.index(_chosen("baseline", names))
+
+
 def choose(label: str, parameter: str, options: Sequence[str]) -> str:
-    """A select box that follows a parameter of the URL, and else takes its first option."""
-    key, wanted = f"compare_{parameter}", st.query_params.get(parameter, "")
-    chosen = st.session_state[key] = wanted if wanted in options else options[0]
+    """A select box that follows the URL, else this visitor's last choice, else its first option."""
+    key = f"compare_{parameter}"
+
+    def changed() -> None:
+        st.session_state[f"compared_{parameter}"] = st.session_state[key]
+        _to_url(parameter, [st.session_state[key]])
+
+    chosen = st.session_state[key] = _chosen(parameter, options)
     _to_url(parameter, [chosen])
-    st.selectbox(
-        label,
-        options,
-        key=key,
-        on_change=lambda: _to_url(parameter, [st.session_state[key]]),
-        width=230,
-    )
+    st.selectbox(label, options, key=key, on_change=changed, width=230)
     return chosen
+
+
+def _chosen(parameter: str, options: Sequence[str]) -> str:
+    wanted = st.query_params.get(parameter) or st.session_state.get(f"compared_{parameter}", "")
+    return wanted if wanted in options else options[0]
 
 
 def _to_url(parameter: str, values: list[str]) -> None:

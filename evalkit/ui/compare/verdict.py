@@ -5,7 +5,9 @@ import streamlit as st
 from evalkit.reports import captions
 from evalkit.reports.intervals import leaderboard_figure
 from evalkit.reports.style import CONFIG
+from evalkit.ui import shell
 from evalkit.ui.compare.labels import judge_line, label_controls
+from evalkit.ui.compare.selection import baseline_of
 from evalkit.ui.text import file_stem, literal
 from evalkit.workspace.caveats import caveats
 from evalkit.workspace.comparison import Comparison
@@ -28,6 +30,8 @@ def verdict_panel(comparison: Comparison) -> None:
             st.markdown(
                 "\n\n".join([f"**{literal(verdict.advice)}**", *map(literal, verdict.reasons)])
             )
+            if len(comparison.runs) == 1 and not comparison.ws.read_only:
+                shell.link("evaluate", "Run another retriever")
         with chart:
             st.plotly_chart(
                 leaderboard_figure(comparison),
@@ -60,9 +64,7 @@ def _legend(comparison: Comparison) -> str:
 
 def report_button(comparison: Comparison) -> None:
     """The report is only made on a click."""
-    names = [run.name for run in comparison.runs]
-    wanted = st.query_params.get("baseline")
-    baseline = names.index(wanted) if wanted in names else 0
+    baseline = baseline_of(comparison)
 
     def page() -> str:
         from evalkit.reports.report import report_html
