@@ -147,7 +147,8 @@ def failures(ws: OpenWorkspace, job_id: int) -> dict[str, str]:
 
 def status_line(job: Job) -> str:
     """How far the job is, what it has cost and how long it has left."""
-    parts = [f"{job.done:,} of {job.total:,}"] if job.total else []
+    # A step with progress of its own, such as a download, has its own count in the message.
+    parts = [f"{job.done:,} of {job.total:,}"] if job.total and job.fraction is None else []
     if job.failed:
         parts.append(f"{job.failed:,} failed")
     if job.calls:

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pytest
 from pydantic import BaseModel
@@ -67,6 +68,12 @@ def test_a_failed_item_is_paid_for_loses_no_other_and_can_be_retried_alone(ws):
     jobs.resume(ws, job.id, retry_failed=True)
     job = jobs.wait(ws, job.id)
     assert (job.done, job.failed, job.calls, saved(ws)) == (10, 0, 11, list(range(10)))
+
+
+def test_a_step_with_its_own_count_hides_the_count_of_the_job(ws):
+    job = jobs.run(squares(ws, lambda _: None))
+    assert "10 of 10" in jobs.status_line(job)
+    assert "10 of 10" not in jobs.status_line(replace(job, fraction=0.5))
 
 
 def test_the_same_work_again_resumes_where_it_stopped(ws):
