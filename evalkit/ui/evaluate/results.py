@@ -143,7 +143,9 @@ def _table(scored: Sequence[RunSummary], metrics: Sequence[Metric]) -> None:
                 format="%.3g ms", help="Half of the queries took less than this."
             ),
             "95% within": number(
-                format="%.3g ms", help="All but one query in twenty took less than this."
+                format="%.3g ms",
+                help="All but one query in twenty took less than this. Queries sent in a batch, "
+                "as to the built-in retrievers, each count as their batch's average.",
             ),
         },
     )
