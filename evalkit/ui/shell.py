@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 _ICON = str(Path(__file__).with_name("icon.svg"))
 # A chart that is being drawn just as the theme changes keeps the old theme's text colour.
-_CHART_TEXT = ".main-svg :is(.cartesianlayer, .infolayer) text {fill: currentColor !important}"
+_CHART_TEXT = (
+    ".main-svg :is(.cartesianlayer, .infolayer) text:not(.bartext-inside) "
+    "{fill: currentColor !important}"
+)
 
 # Streamlit prints a page's traceback before `show_error` can take the keys out of it.
 logging.getLogger("streamlit.error_util").addFilter(lambda _: bool(os.environ.get("EVALKIT_DEBUG")))
