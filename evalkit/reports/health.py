@@ -47,19 +47,23 @@ def documents_figure(covered: int, missed: int) -> go.Figure:
 
 
 def lengths_figure(lengths: Sequence[int]) -> go.Figure:
-    return _histogram(lengths, "Words in the query", max(1, max(lengths, default=0) // 30))
+    """Each bar stands over its length, on an axis long enough to be marked in whole words."""
+    longest = max([10, *lengths])
+    step = max(1, longest // 30)
+    figure = _histogram(lengths, "Words in the query", -0.5, step)
+    return figure.update_xaxes(range=[0, longest + step])
 
 
 def overlaps_figure(shares: Sequence[float]) -> go.Figure:
     percents = [min(100 * share, 99.9) for share in shares]
-    figure = _histogram(percents, "Share of the query's content words that its passage has", 10)
+    figure = _histogram(percents, "Share of the query's content words that its passage has", 0, 10)
     return figure.update_xaxes(range=[0, 100], ticksuffix="%")
 
 
-def _histogram(values: Sequence[float], title: str, step: int) -> go.Figure:
+def _histogram(values: Sequence[float], title: str, start: float, step: int) -> go.Figure:
     bars = go.Histogram(
         x=values,
-        xbins={"start": 0, "size": step},
+        xbins={"start": start, "size": step},
         marker_color=ACCENT,
         hovertemplate="%{y:,} rows<extra></extra>",
     )
