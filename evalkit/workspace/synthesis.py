@@ -138,6 +138,11 @@ def can_add(ws: OpenWorkspace, dataset: str, field: str, value: str) -> bool:
     )
 
 
+def estimate_more(ws: OpenWorkspace, dataset: str, count: int) -> Estimate:
+    """What `more_for` would take."""
+    return estimate(ws, _required_behind(ws, dataset), count)
+
+
 def more_for(
     ws: OpenWorkspace,
     dataset: str,
@@ -146,8 +151,7 @@ def more_for(
     max_cost: float | None = None,
 ) -> int:
     """Start adding rows that have these values to a dataset, and give the job's id."""
-    if (saved := _behind(ws, dataset)) is None:
-        raise InputError(f"The dataset '{dataset}' was not made from dimensions.")
+    saved = _required_behind(ws, dataset)
     _refuse_if_running(ws, saved.id)
     added = tuples.add_tuples(ws, saved.id, count, values)
     return start(ws, saved.id, "queries", max_cost=max_cost, tuple_ids=added, dataset=dataset)
@@ -167,6 +171,12 @@ def _behind(ws: OpenWorkspace, dataset: str) -> SavedDefinition | None:
         found = find_dataset(db, dataset)
         definition_id = definition_behind(db, found.id) if found else None
         return definitions.get(ws, definition_id) if definition_id else None
+
+
+def _required_behind(ws: OpenWorkspace, dataset: str) -> SavedDefinition:
+    if (saved := _behind(ws, dataset)) is None:
+        raise InputError(f"The dataset '{dataset}' was not made from dimensions.")
+    return saved
 
 
 def _work(

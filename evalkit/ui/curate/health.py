@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from evalkit import wording
 from evalkit.curation.flags import TITLES
 from evalkit.curation.health import thin_values
+from evalkit.generation.writer import Estimate
 from evalkit.reports.health import counts_figure, documents_figure, lengths_figure, overlaps_figure
 from evalkit.reports.style import CONFIG
 from evalkit.store.datasets import Dataset
@@ -93,13 +94,16 @@ def _documents(ws: OpenWorkspace, found: Health) -> None:
 def _offer(ws: OpenWorkspace, params: GenerateParams | None, where: str) -> None:
     if params is None or not (forecast := generation.forecast(ws, params)).rows:
         return
-    estimate = forecast.estimate
     line, ready, cap = _spending(ws, where)
     label = f"Generate {wording.count(forecast.rows, 'row')} {where}"
     if line.button(label, f"more {where}", disabled=not ready):
         watch(generation.start(ws, params, cap))
-    cost = "" if params.model.is_local else f"{wording.money(estimate.usage.cost)}, "
-    line.caption(literal(f"{cost}about {wording.duration(estimate.seconds)}"), width="content")
+    line.caption(_takes(forecast.estimate), width="content")
+
+
+def _takes(estimate: Estimate) -> str:
+    cost = "" if estimate.usage.cost == 0 else f"{wording.money(estimate.usage.cost)}, "
+    return literal(f"{cost}about {wording.duration(estimate.seconds)}")
 
 
 def _spending(ws: OpenWorkspace, key: str) -> tuple[DeltaGenerator, bool, float | None]:
@@ -127,6 +131,10 @@ def _dimensions(ws: OpenWorkspace, found: Health) -> None:
             label = f"Generate {ROWS_FOR_A_GAP} rows for {literal(value)}"
             if line.button(label, disabled=not ready):
                 watch(synthesis.more_for(ws, dataset, {name: value}, ROWS_FOR_A_GAP, cap))
+        if ready:
+            line.caption(
+                _takes(synthesis.estimate_more(ws, dataset, ROWS_FOR_A_GAP)), width="content"
+            )
 
 
 def _chart(figure: go.Figure, key: str) -> None:

@@ -224,7 +224,9 @@ def test_more_rows_for_one_value(ws, standin):
     d = Open(ws, "fields: {topic: [a, b, c], who: [x, y, z]}\ncount: 3").written()
     d(queries.save_dataset, "set")
     assert synthesis.can_add(ws, "set", "topic", "b")
-    jobs.wait(ws, synthesis.more_for(ws, "set", {"topic": "b"}, 2))
+    expected = synthesis.estimate_more(ws, "set", 2)
+    job = jobs.wait(ws, synthesis.more_for(ws, "set", {"topic": "b"}, 2))
+    assert expected.usage.calls == job.calls == 2
     assert [row.dimensions["topic"] for row in d.rows()[3:]] == ["b", "b"]
     with pytest.raises(StopError, match="cap"):
         jobs.wait(ws, synthesis.more_for(ws, "set", {"topic": "c"}, 1, max_cost=0.0))
