@@ -51,12 +51,16 @@ def _commands(folder: Path, until: float) -> tuple[int, list[str]]:
 def _rule(page, key: str, verdicts: dict[str, str]) -> None:
     row = page.locator("[data-row]").text_content()
     status = {"a": "accepted", "x": "rejected"}[key]
+    classes = page.locator(f"[class*=st-key-{status}_]").get_attribute("class").split()
+    [pressed] = [name for name in classes if name.startswith("st-key-")]
     page.keyboard.press(key)
-    confirmed = page.get_by_text(f"{status.capitalize()} {row}")
+    # The last press's message may be about the same row. New buttons follow this one's.
+    page.locator(f".{pressed}").wait_for(state="detached")
+    settle(page)
+    confirmed = page.get_by_text(f"{status.capitalize()} {row}:")
     confirmed.or_(page.get_by_text(f"Someone else changed row {row}")).first.wait_for()
     if confirmed.count():
         verdicts[row] = status
-    settle(page)
 
 
 def _rewrite(page, text: str, queries: dict[str, str]) -> None:
