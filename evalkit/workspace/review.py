@@ -154,12 +154,16 @@ class Sitting:
             query_id = self._returning.pop()
             if query_id != leaving and self._show(query_id):
                 return
-        if self._show_next(self._open_elsewhere() if leaving else set()):
+        taken = self._open_elsewhere() if leaving else set()
+        if self._show_next(taken):
             return
-        with self.ws.read() as db:
-            self._fetch(db, get_dataset(db, self.dataset))
-        if not self._show_next(set()):
-            self.shown = None
+        # A row that someone else has open is offered only when no other is left.
+        for avoided in (taken, set()):
+            with self.ws.read() as db:
+                self._fetch(db, get_dataset(db, self.dataset))
+            if self._show_next(avoided):
+                return
+        self.shown = None
 
     def _show_next(self, taken: set[str]) -> bool:
         while self._ahead:

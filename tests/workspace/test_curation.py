@@ -261,3 +261,18 @@ def test_what_was_read_ahead_gives_way_to_later_edits_and_flags(ws):
     colleague.rule("q4", "rejected")
     with pytest.raises(ConflictError):
         mine.rule("accepted")
+
+
+def test_reviewers_stay_apart_when_the_queue_is_fetched_again(ws, monkeypatch):
+    monkeypatch.setattr("evalkit.workspace.review._FETCHED_AHEAD", 2)
+    make_lockers(ws, 5)
+    slow, quick = sitting(ws, "slow"), sitting(ws, "quick")
+    slow.rule("accepted")
+    quick.reload()
+    quick.skip()
+    seen = []
+    for _ in range(3):
+        seen.append(quick.shown.row.query_id)
+        quick.rule("accepted")
+    assert (slow.shown.row.query_id, seen) == ("q2", ["q3", "q4", "q5"])
+    assert quick.shown.row.query_id == "q2"
