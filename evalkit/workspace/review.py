@@ -158,7 +158,7 @@ class Sitting:
         if self._show_next(taken):
             return
         # A row that someone else has open is offered only when no other is left.
-        for avoided in (taken, set()):
+        for avoided in [taken, set()] if taken else [taken]:
             with self.ws.read() as db:
                 self._fetch(db, get_dataset(db, self.dataset))
             if self._show_next(avoided):
