@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from evalkit.arguments import one_or_more
 from evalkit.errors import InputError
 
 _CHUNK_NAMESPACE = uuid.UUID("6f1d2c0e-5b7a-4e43-9a58-3c1e8d47b902")
@@ -48,9 +49,8 @@ Documents = Iterable[SourceDocument | str]
 
 def as_documents(documents: Documents | SourceDocument) -> list[SourceDocument]:
     """What a caller gave as documents, each once. A plain text is named by its place."""
-    given = [documents] if isinstance(documents, str | SourceDocument) else documents
     found = {}
-    for number, each in enumerate(given, 1):
+    for number, each in enumerate(one_or_more(documents), 1):
         document = SourceDocument(f"document {number}", each) if isinstance(each, str) else each
         if not isinstance(document, SourceDocument):
             raise InputError(
