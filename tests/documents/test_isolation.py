@@ -50,7 +50,9 @@ def parser_id():
 def wait_for_end(pid):
     deadline = time.monotonic() + 30
     with suppress(psutil.NoSuchProcess):
-        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+        process = psutil.Process(pid)
+        # It shows as a zombie once its first thread has ended, which may be before the others.
+        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
             assert time.monotonic() < deadline
             time.sleep(0.01)
 
